@@ -1,0 +1,211 @@
+import { setMaxListeners } from 'node:events';
+import type { Connection } from './connection.ts';
+import { hasCode, unless } from './errors.ts';
+import { groupOf, type Address, type KubeObject, type Resource } from './objects.ts';
+import { send, statusError, stream, type Request, type Response } from './transport.ts';
+
+export interface ReadOptions {
+  readonly metadataOnly?: boolean | undefined;
+}
+
+export interface ListOptions extends ReadOptions {
+  /** Absent: all namespaces. Ignored for a cluster-scoped resource, as it is in an `Address`. */
+  readonly namespace?: string | undefined;
+  readonly labelSelector?: string | undefined;
+  readonly fieldSelector?: string | undefined;
+  readonly pageSize?: number;
+}
+
+export interface Page {
+  readonly items: KubeObject[];
+  readonly resourceVersion: string;
+}
+
+export interface WriteOptions {
+  readonly subresource?: string;
+  readonly dryRun?: boolean;
+}
+
+export interface DeleteOptions {
+  readonly propagationPolicy?: string;
+  readonly orphanDependents?: boolean;
+  readonly gracePeriodSeconds?: number;
+  readonly preconditions?: { readonly uid?: string; readonly resourceVersion?: string };
+  readonly dryRun?: readonly string[];
+}
+
+export interface JsonPatchOperation {
+  readonly op: 'add' | 'remove' | 'replace' | 'test';
+  readonly path: string;
+  readonly value?: unknown;
+}
+
+export interface WatchEvent {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: KubeObject;
+}
+
+/** The name under which our writes appear in `managedFields`. */
+export const FIELD_MANAGER = 'kubehold';
+
+/** As kubectl. */
+const PAGE_SIZE = 500;
+
+/** Metadata is small and each page is a round trip that lets etcd count the rest of the range again. */
+const METADATA_PAGE_SIZE = 2_000;
+
+/** How long after its own `timeoutSeconds` a watch counts as silent. */
+const SILENCE_GRACE_MS = 3_000;
+
+/** Raw JSON requests. Every read is consistent: none is sent with a resourceVersion. Failures are `KubeError`s. */
+export class KubeClient {
+  readonly connection: Connection;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(connection: Connection, signal?: AbortSignal) {
+    this.connection = connection;
+    this.#signal = signal;
+    if (signal) setMaxListeners(0, signal);
+  }
+
+  /** A client whose requests, those in flight included, all fail once the signal aborts. */
+  until(signal: AbortSignal): KubeClient {
+    return new KubeClient(this.connection, signal);
+  }
+
+  request(request: Request): Promise<Response> {
+    return send(this.connection, { signal: this.#signal, ...request });
+  }
+
+  /** Undefined if there is no such object. */
+  async get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
+    if (!isPathSegment(address.name)) return undefined;
+    const headers = accept(options, 'PartialObjectMetadata');
+    const response = await unless([404], this.request({ method: 'GET', path: pathOf(resource, address), headers }));
+    return response && withKind(resource, response.body);
+  }
+
+  /** The pages are one snapshot. Throws 410 if the caller is so slow that it is compacted away. */
+  async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<Page> {
+    const { labelSelector, fieldSelector, metadataOnly } = options;
+    const limit = String(options.pageSize ?? (metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE));
+    let next: string | undefined;
+    do {
+      const response = await this.request({
+        method: 'GET',
+        path: collectionPath(resource, options.namespace),
+        query: { labelSelector, fieldSelector, limit, continue: next },
+        headers: accept(options, 'PartialObjectMetadataList'),
+      });
+      const list = response.body as {
+        items: unknown[] | null;
+        metadata: { resourceVersion: string; continue?: string };
+      };
+      next = list.metadata.continue;
+      const items = (list.items ?? []).map((item) => withKind(resource, item));
+      yield { items, resourceVersion: list.metadata.resourceVersion };
+    } while (next);
+  }
+
+  async list(resource: Resource, options: ListOptions = {}): Promise<KubeObject[]> {
+    const objects: KubeObject[] = [];
+    for await (const page of this.pages(resource, options)) objects.push(...page.items);
+    return objects;
+  }
+
+  /** One watch request. Resolves when the server ends it; throws on an error event or if it outstays `seconds`. */
+  async watch(
+    resource: Resource,
+    options: ListOptions & { readonly resourceVersion: string; readonly seconds: number },
+    handlers: { readonly onOpen: () => void; readonly onEvent: (event: WatchEvent) => void },
+  ): Promise<void> {
+    const { labelSelector, fieldSelector, resourceVersion, seconds } = options;
+    const query = { watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: String(seconds) };
+    const request: Request = {
+      method: 'GET',
+      path: collectionPath(resource, options.namespace),
+      query: { ...query, labelSelector, fieldSelector, resourceVersion },
+      headers: accept(options, 'PartialObjectMetadata'),
+      timeoutMs: seconds * 1000 + SILENCE_GRACE_MS,
+      signal: this.#signal,
+    };
+    await stream(this.connection, request, {
+      onOpen: handlers.onOpen,
+      onValue: (value) => {
+        const event = value as { type: WatchEvent['type'] | 'ERROR'; object: { code?: number } };
+        if (event.type === 'ERROR') throw statusError(event.object.code ?? 500, event.object);
+        handlers.onEvent({ type: event.type, object: withKind(resource, event.object) });
+      },
+    });
+  }
+
+  create(resource: Resource, object: { metadata: Partial<Address> }, options: WriteOptions = {}): Promise<KubeObject> {
+    const path = collectionPath(resource, object.metadata.namespace);
+    const body = { apiVersion: resource.apiVersion, kind: resource.kind, ...object };
+    return this.#write({ method: 'POST', path, body }, options);
+  }
+
+  /** Fails with 409 unless the object's resourceVersion is still current. */
+  replace(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
+    return this.#write({ method: 'PUT', path: pathOf(resource, object.metadata), body: object }, options);
+  }
+
+  /** A wrong `metadata.uid` in the patch gives 422, a stale `metadata.resourceVersion` 409. */
+  mergePatch(resource: Resource, address: Address, patch: object, options: WriteOptions = {}): Promise<KubeObject> {
+    const headers = { 'content-type': 'application/merge-patch+json' };
+    return this.#write({ method: 'PATCH', path: pathOf(resource, address), headers, body: patch }, options);
+  }
+
+  /** A `test` operation that fails gives 422. */
+  jsonPatch(
+    resource: Resource,
+    address: Address,
+    patch: readonly JsonPatchOperation[],
+    options: WriteOptions = {},
+  ): Promise<KubeObject> {
+    const headers = { 'content-type': 'application/json-patch+json' };
+    return this.#write({ method: 'PATCH', path: pathOf(resource, address), headers, body: patch }, options);
+  }
+
+  /** False if there was no such object. A failed precondition gives 409. */
+  async delete(resource: Resource, address: Address, options: DeleteOptions = {}): Promise<boolean> {
+    try {
+      const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...options };
+      await this.request({ method: 'DELETE', path: pathOf(resource, address), body });
+      return true;
+    } catch (error) {
+      if (hasCode(error, 404)) return false;
+      throw error;
+    }
+  }
+
+  async #write(request: Request, { subresource, dryRun }: WriteOptions): Promise<KubeObject> {
+    const path = subresource ? `${request.path}/${subresource}` : request.path;
+    const query = { fieldManager: FIELD_MANAGER, dryRun: dryRun ? 'All' : undefined };
+    return (await this.request({ ...request, path, query })).body as KubeObject;
+  }
+}
+
+export function pathOf(resource: Resource, { namespace, name }: Address): string {
+  if (!isPathSegment(name)) throw new Error(`${JSON.stringify(name)} cannot be the name of a ${resource.kind}`);
+  return `${collectionPath(resource, namespace)}/${encodeURIComponent(name)}`;
+}
+
+function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace: string | undefined): string {
+  const scope = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${groupOf(apiVersion) ? '/apis' : '/api'}/${apiVersion}${scope}/${plural}`;
+}
+
+/** Names come from users' fields. One that would address something else is no object's name. */
+function isPathSegment(name: string): boolean {
+  return name !== '' && name !== '.' && name !== '..' && !/[/%]/.test(name);
+}
+
+function accept({ metadataOnly }: ReadOptions, as: string): Record<string, string> {
+  return metadataOnly ? { accept: `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` } : {};
+}
+
+/** Items of built-in lists have no kind, and metadata-only answers have a kind of their own. */
+function withKind({ apiVersion, kind }: Resource, parsed: unknown): KubeObject {
+  return Object.assign(parsed as KubeObject, { apiVersion, kind });
+}

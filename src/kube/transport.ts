@@ -1,0 +1,142 @@
+import http from 'node:http';
+import https from 'node:https';
+import type { Connection } from './connection.ts';
+import { KubeError, messageOf } from './errors.ts';
+import { isRecord } from './objects.ts';
+import { pause } from './time.ts';
+
+export interface Request {
+  readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: unknown;
+  /** For the whole exchange, retries included. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Response {
+  readonly body: unknown;
+  readonly warnings: readonly string[];
+}
+
+/** Above the 10 s that the API server may itself spend waiting for a webhook. */
+const DEFAULT_TIMEOUT_MS = 15_000;
+
+/** As client-go. */
+const MAX_RETRIES = 10;
+
+/** Sends one request and parses its JSON answer. Waits out 429s within the deadline; throws `KubeError`. */
+export async function send(connection: Connection, request: Request): Promise<Response> {
+  const deadline = performance.now() + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  for (let attempt = 0; ; attempt++) {
+    const response = await open(connection, request, deadline - performance.now());
+    const text = await readText(connection, response);
+    const code = response.statusCode ?? 0;
+    if (code < 300) return { body: parseAnswer(connection, text), warnings: response.headersDistinct['warning'] ?? [] };
+
+    const waitMs = Number(response.headers['retry-after']) * 1000;
+    const mayRetry = code === 429 && attempt < MAX_RETRIES && performance.now() + waitMs < deadline;
+    if (!mayRetry) throw statusError(code, text);
+    await pause(waitMs, request.signal);
+  }
+}
+
+/** Calls `onValue` with each line of a streamed answer; resolves when the server ends it. */
+export async function stream(
+  connection: Connection,
+  request: Request,
+  handlers: { readonly onOpen: () => void; readonly onValue: (value: unknown) => void },
+): Promise<void> {
+  const response = await open(connection, request, request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  if (response.statusCode !== 200) throw statusError(response.statusCode ?? 0, await readText(connection, response));
+  handlers.onOpen();
+  let partial = '';
+  for await (const chunk of response.setEncoding('utf8')) {
+    const lines = (chunk as string).split('\n');
+    lines[0] = partial + (lines[0] ?? '');
+    partial = lines.pop() ?? '';
+    for (const line of lines) {
+      // Buffered lines must not reach a caller that has moved on.
+      request.signal?.throwIfAborted();
+      if (line) handlers.onValue(JSON.parse(line));
+    }
+  }
+}
+
+export function statusError(code: number, answer: unknown): KubeError {
+  let status = answer;
+  try {
+    if (typeof answer === 'string') status = JSON.parse(answer);
+  } catch {
+    // Proxies and the API server's own 404 page answer in plain text.
+  }
+  if (isRecord(status) && typeof status['message'] === 'string') {
+    return new KubeError(code, typeof status['reason'] === 'string' ? status['reason'] : '', status['message']);
+  }
+  return new KubeError(code, '', `HTTP ${code}: ${String(answer).trim().slice(0, 200)}`);
+}
+
+async function open(connection: Connection, request: Request, timeoutMs: number): Promise<http.IncomingMessage> {
+  const { agent, headers, auth } = await connection.credentials();
+  const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
+  const options: https.RequestOptions = {
+    agent,
+    auth,
+    method: request.method,
+    path: connection.server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
+    headers: {
+      ...headers,
+      accept: 'application/json',
+      'user-agent': 'kubehold',
+      ...(body && { 'content-type': 'application/json', 'content-length': body.length }),
+      ...request.headers,
+    },
+    ...(request.signal && { signal: request.signal }),
+  };
+  request.signal?.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    let response: http.IncomingMessage | undefined;
+    const outgoing = (connection.server.protocol === 'http:' ? http : https).request(connection.server, options);
+    const timer = setTimeout(() => {
+      (response ?? outgoing).destroy(new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`));
+    }, timeoutMs);
+    outgoing.on('close', () => clearTimeout(timer));
+    outgoing.on('response', (incoming) => resolve((response = incoming)));
+    outgoing.on('error', (error: NodeJS.ErrnoException) => {
+      const metClosedSocket = !response && outgoing.reusedSocket && error.code === 'ECONNRESET';
+      if (metClosedSocket && request.method === 'GET') resolve(open(connection, request, timeoutMs));
+      else reject(unreachable(connection, error));
+    });
+    outgoing.end(body);
+  });
+}
+
+function readText(connection: Connection, response: http.IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response.on('data', (chunk: Buffer) => chunks.push(chunk));
+    response.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    response.on('error', (error) => reject(unreachable(connection, error)));
+  });
+}
+
+function parseAnswer(connection: Connection, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text, which may be a Secret.
+    throw new KubeError(0, 'NotJson', `the server at ${connection.server.origin} did not answer in JSON`);
+  }
+}
+
+function unreachable(connection: Connection, cause: NodeJS.ErrnoException): KubeError {
+  const why = messageOf(cause) || cause.code;
+  return new KubeError(0, 'Unreachable', `cannot reach the API server at ${connection.server.origin}: ${why}`);
+}
+
+function queryString(query: Request['query'] = {}): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) => (value ? [`${key}=${encodeURIComponent(value)}`] : []));
+  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+}
