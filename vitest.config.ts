@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 // A control plane starts in about 5 s on two idle cores. These limits only end a hang, so they leave room for a busy machine.
-const onControlPlane = { testTimeout: 120_000, hookTimeout: 180_000 };
+const onControlPlane = { globalSetup: ['test/support/cluster-setup.ts'], testTimeout: 120_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {

@@ -28,15 +28,9 @@ export class ServerProcess {
     this.#program = this.#launch();
   }
 
-  /** `onStart` sees the server before it is ready, so that its log can be shown if it never is. */
-  static start(
-    workspace: Workspace,
-    options: ServerOptions,
-    onStart?: (server: ServerProcess) => void,
-  ): Promise<ServerProcess> {
+  static start(workspace: Workspace, options: ServerOptions): Promise<ServerProcess> {
     return retryPortClash(async () => {
       const server = new ServerProcess(workspace, options, await freePort(), await freePort());
-      onStart?.(server);
       await server.#until(options.ready);
       return server;
     });

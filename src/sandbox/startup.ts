@@ -7,7 +7,7 @@ import type { Program } from './workspace.ts';
 export const LOOPBACK = '127.0.0.1';
 
 /** The slowest start, the API server's, takes 3 s on two idle cores. This only ends a hang. */
-const START_TIMEOUT_MS = 120_000;
+const START_TIMEOUT_MS = 90_000;
 const POLL_MS = 100;
 const PORT_ATTEMPTS = 3;
 
@@ -46,13 +46,14 @@ export async function retryPortClash<T>(start: () => Promise<T>): Promise<T> {
 export async function untilReady(program: Program, probe: () => Promise<unknown>): Promise<void> {
   const deadline = performance.now() + START_TIMEOUT_MS;
   for (;;) {
-    if (!program.running) throw await program.failure();
+    if (!program.running) throw new Error(`${program.name} ended (${await program.ended}):\n${program.tail()}`);
     try {
       await probe();
       return;
     } catch (cause) {
       if (performance.now() > deadline) {
-        throw new Error(`${program.name} is not ready after ${START_TIMEOUT_MS / 1000} s: ${messageOf(cause)}`);
+        const problem = `${program.name} is not ready after ${START_TIMEOUT_MS / 1000} s: ${messageOf(cause)}`;
+        throw new Error(`${problem}\n${program.tail()}`);
       }
     }
     await pause(POLL_MS);

@@ -14,7 +14,7 @@ for group in $groups; do kill -s KILL -- "-$group"; done
 rm -rf "$1" || { sleep 1; rm -rf "$1"; }`;
 
 /** Enough to show why a server stopped. */
-const LOG_TAIL_LINES = 15;
+const LOG_TAIL_LINES = 20;
 
 /** A program started in a workspace. */
 export class Program {
@@ -22,13 +22,13 @@ export class Program {
   /** Resolves to the exit code, or to the signal or error that ended it. */
   readonly ended: Promise<number | string>;
   readonly #child: ChildProcess;
-  readonly #logFile: string;
+  readonly logFile: string;
   #running = true;
 
   constructor(name: string, child: ChildProcess, logFile: string) {
     this.name = name;
     this.#child = child;
-    this.#logFile = logFile;
+    this.logFile = logFile;
     this.ended = new Promise<number | string>((resolve) => {
       child.on('error', (error) => resolve(error.message));
       child.on('exit', (code, signal) => resolve(code ?? String(signal)));
@@ -45,14 +45,12 @@ export class Program {
 
   /** All that programs of this name have written in this workspace. */
   output(): string {
-    return readFileSync(this.#logFile, 'utf8');
+    return readFileSync(this.logFile, 'utf8');
   }
 
-  /** Says that the program ended, and quotes its last words. */
-  async failure(): Promise<Error> {
-    const outcome = await this.ended;
-    const tail = this.output().trimEnd().split('\n').slice(-LOG_TAIL_LINES).join('\n');
-    return new Error(`${this.name} ended (${outcome}):\n${tail}`.trimEnd());
+  /** The last lines of `output`. */
+  tail(): string {
+    return this.output().trimEnd().split('\n').slice(-LOG_TAIL_LINES).join('\n');
   }
 
   stop(signal: NodeJS.Signals = 'SIGKILL'): Promise<number | string> {

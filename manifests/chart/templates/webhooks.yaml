@@ -1,0 +1,14 @@
+# Kubehold fills in `webhooks`. The field is absent here, not empty, so that no upgrade or sync owns it or resets it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: kubehold
+  labels:
+    {{- include "kubehold.labels" . | nindent 4 }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: kubehold
+  labels:
+    {{- include "kubehold.labels" . | nindent 4 }}

@@ -1,0 +1,1847 @@
+# Generated from manifests/chart by `npm run manifests`. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: kubehold-system
+  labels:
+    app.kubernetes.io/name: kubehold
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: kubehold
+      app.kubernetes.io/component: webhook
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: deletionpolicies.kubehold.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubehold.io
+  names:
+    kind: DeletionPolicy
+    listKind: DeletionPolicyList
+    plural: deletionpolicies
+    singular: deletionpolicy
+    categories:
+      - kubehold
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Target
+          type: string
+          jsonPath: .spec.target.kind
+        - name: Enforcement
+          type: string
+          jsonPath: .spec.enforcement
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Refuses the deletion of objects that are locked, or that other objects refer to.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - target
+              properties:
+                target:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: Only objects with these labels.
+                    when:
+                      type: string
+                      minLength: 1
+                      description: Only objects for which this CEL expression over `object` is true.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: Only objects in namespaces with these labels.
+                  description: The objects that this policy applies to.
+                referencedBy:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - apiVersion
+                      - kind
+                    properties:
+                      apiVersion:
+                        type: string
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                        maxLength: 320
+                        description: Group and version, such as apps/v1. Fields are read in this version.
+                      kind:
+                        type: string
+                        pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                        maxLength: 63
+                        description: The kind, such as Deployment.
+                      selector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that must all be present with these values.
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label relates to the values.
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                                  description: For In and NotIn.
+                            description: Requirements that must all be met.
+                        description: Only objects with these labels.
+                      when:
+                        type: string
+                        minLength: 1
+                        description: Only objects for which this CEL expression over `object` is true.
+                      paths:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        minItems: 1
+                        maxItems: 128
+                        description: "Where these objects keep their keys, as JSONPath without filters, such as
+                          spec.volumes[*].secret.secretName. A value is a string, or a reference: an object with a
+                          name."
+                      expression:
+                        type: string
+                        minLength: 1
+                        description: "Instead of paths: CEL giving a string, a reference or a list of those."
+                      targetPath:
+                        type: string
+                        minLength: 1
+                        description: "The target's key. Default: metadata.name."
+                      targetExpression:
+                        type: string
+                        minLength: 1
+                        description: "Instead of targetPath: CEL over the target, which is `object`."
+                      scope:
+                        type: string
+                        enum:
+                          - Namespace
+                          - Cluster
+                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere."
+                        default: Namespace
+                    x-kubernetes-validations:
+                      - rule: has(self.paths) != has(self.expression)
+                        message: give exactly one of paths and expression
+                      - rule: "!(has(self.targetPath) && has(self.targetExpression))"
+                        message: give at most one of targetPath and targetExpression
+                  minItems: 1
+                  maxItems: 64
+                  description: "The objects that hold a target: those with a key equal to the target's."
+                locked:
+                  type: boolean
+                  description: "Instead of referencedBy: always hold the targets. A lock never replays."
+                reason:
+                  type: string
+                  maxLength: 1024
+                  description: Shown in refusals.
+                replay:
+                  type: object
+                  properties:
+                    within:
+                      type: string
+                      pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+)$
+                      maxLength: 32
+                      description: "How long a refused deletion stays queued. Default: 24h."
+                    settle:
+                      type: string
+                      pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+)$
+                      maxLength: 32
+                      description: "How long the object must stay unheld before it is deleted. Default: 0s."
+                  description: "Queue a refused deletion and carry it out once nothing holds the object. Absent: never."
+                enforcement:
+                  type: string
+                  enum:
+                    - Deny
+                    - Warn
+                    - Audit
+                  description: Deny refuses. Warn and Audit allow, report and never queue.
+                  default: Deny
+                consistency:
+                  type: string
+                  enum:
+                    - Strict
+                    - Cached
+                  description: Strict asks the API server before it allows. Cached trusts the watches, and can miss a new referrer.
+                  default: Strict
+                failurePolicy:
+                  type: string
+                  enum:
+                    - Fail
+                    - Ignore
+                  description: What the API server does with a deletion when it cannot reach Kubehold.
+                  default: Fail
+                evictions:
+                  type: boolean
+                  description: "For Pod targets: refuse evictions too, with 429. These are never queued."
+              description: Which objects are protected, and by what.
+              x-kubernetes-validations:
+                - rule: has(self.referencedBy) != (has(self.locked) && self.locked)
+                  message: "give either referencedBy or locked: true"
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it is met.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause and, if there is one, the fix.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that this was judged for.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                  description: Ready=True at the current generation means that the next request meets this rule.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                enforced:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - plural
+                    - namespaced
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    plural:
+                      type: string
+                      description: The resource that is registered.
+                    namespaced:
+                      type: boolean
+                      description: Whether that resource is namespaced.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The object selector that is registered.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The namespace selector that is registered.
+                  description: What was last put in force. If the rule can no longer be evaluated, this stays registered and deletions of
+                    these objects are answered with 503.
+              description: Written by Kubehold.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: finalizerpolicies.kubehold.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubehold.io
+  names:
+    kind: FinalizerPolicy
+    listKind: FinalizerPolicyList
+    plural: finalizerpolicies
+    singular: finalizerpolicy
+    categories:
+      - kubehold
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Target
+          type: string
+          jsonPath: .spec.target.kind
+        - name: Finalizer
+          type: string
+          jsonPath: .spec.finalizer
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Gives objects a finalizer and, optionally, cleans up after them before it is released.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - target
+              properties:
+                target:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: Only objects with these labels.
+                    when:
+                      type: string
+                      minLength: 1
+                      description: Only objects for which this CEL expression over `object` is true.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: Only objects in namespaces with these labels.
+                  description: The objects that this policy applies to.
+                finalizer:
+                  type: string
+                  maxLength: 317
+                  description: The finalizer to add, as domain/name.
+                finalizerExpression:
+                  type: string
+                  minLength: 1
+                  description: "Instead of finalizer: CEL over `object` giving the name."
+                replaces:
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 317
+                  maxItems: 16
+                  description: "Legacy names: swapped on live objects, released together on terminating ones."
+                cleanup:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - apiVersion
+                      - kind
+                      - action
+                    properties:
+                      apiVersion:
+                        type: string
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                        maxLength: 320
+                        description: Group and version, such as apps/v1. Fields are read in this version.
+                      kind:
+                        type: string
+                        pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                        maxLength: 63
+                        description: The kind, such as Deployment.
+                      selector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                            description: Labels that must all be present with these values.
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                  description: The label key.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label relates to the values.
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                                  description: For In and NotIn.
+                            description: Requirements that must all be met.
+                        description: Only objects with these labels.
+                      when:
+                        type: string
+                        minLength: 1
+                        description: Only objects for which this CEL expression over `object` is true.
+                      paths:
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                        minItems: 1
+                        maxItems: 128
+                        description: "Where these objects keep their keys, as JSONPath without filters, such as
+                          spec.volumes[*].secret.secretName. A value is a string, or a reference: an object with a
+                          name."
+                      expression:
+                        type: string
+                        minLength: 1
+                        description: "Instead of paths: CEL giving a string, a reference or a list of those."
+                      targetPath:
+                        type: string
+                        minLength: 1
+                        description: "The target's key. Default: metadata.name."
+                      targetExpression:
+                        type: string
+                        minLength: 1
+                        description: "Instead of targetPath: CEL over the target, which is `object`."
+                      scope:
+                        type: string
+                        enum:
+                          - Namespace
+                          - Cluster
+                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere."
+                        default: Namespace
+                      action:
+                        type: string
+                        enum:
+                          - Delete
+                          - Wait
+                        description: "Delete: delete them and wait until they are gone. Wait: only wait."
+                    x-kubernetes-validations:
+                      - rule: has(self.paths) != has(self.expression)
+                        message: give exactly one of paths and expression
+                      - rule: "!(has(self.targetPath) && has(self.targetExpression))"
+                        message: give at most one of targetPath and targetExpression
+                  minItems: 1
+                  maxItems: 64
+                  description: "Steps to finish, in order, before Kubehold releases the finalizer. Absent: Kubehold only adds it, and
+                    another controller releases it."
+                giveUpAfter:
+                  type: string
+                  pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+)$
+                  maxLength: 32
+                  description: Release the finalizer this long after deletion began, done or not.
+                retain:
+                  type: boolean
+                  description: Leave the finalizer on the objects when they stop matching or this policy is deleted.
+                failurePolicy:
+                  type: string
+                  enum:
+                    - Ignore
+                    - Fail
+                  description: What happens to a write when the finalizer cannot be added to it.
+                  default: Ignore
+              description: Which objects get which finalizer, and what is cleaned up before it is released.
+              x-kubernetes-validations:
+                - rule: has(self.finalizer) != has(self.finalizerExpression)
+                  message: give exactly one of finalizer and finalizerExpression
+                - rule: "!has(self.finalizer) || self.finalizer.contains('/')"
+                  message: spec.finalizer must have the form domain/name
+                - rule: "self.target.kind == oldSelf.target.kind && (self.target.apiVersion.contains('/') ?
+                    oldSelf.target.apiVersion.startsWith(self.target.apiVersion.split('/')[0] + '/') :
+                    !oldSelf.target.apiVersion.contains('/'))"
+                  message: "spec.target's group and kind are immutable: create another policy"
+                - rule: "!has(oldSelf.finalizer) || (has(self.finalizer) && self.finalizer == oldSelf.finalizer) || (has(self.replaces) &&
+                    oldSelf.finalizer in self.replaces)"
+                  message: spec.finalizer is immutable, unless the old name moves to spec.replaces
+                - rule: "!has(oldSelf.finalizerExpression) || (has(self.finalizerExpression) && self.finalizerExpression ==
+                    oldSelf.finalizerExpression)"
+                  message: "spec.finalizerExpression is immutable: create another policy"
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it is met.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause and, if there is one, the fix.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that this was judged for.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                  description: Ready=True at the current generation means that the next request meets this rule.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                enforced:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - plural
+                    - namespaced
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    plural:
+                      type: string
+                      description: The resource that is registered.
+                    namespaced:
+                      type: boolean
+                      description: Whether that resource is namespaced.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The object selector that is registered.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The namespace selector that is registered.
+                  description: What was last put in force. If the rule can no longer be evaluated, this stays registered and deletions of
+                    these objects are answered with 503.
+              description: Written by Kubehold.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: usages.kubehold.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubehold.io
+  names:
+    kind: Usage
+    listKind: UsageList
+    plural: usages
+    singular: usage
+    categories:
+      - kubehold
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Details
+          type: string
+          jsonPath: .status.details
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Refuses the deletion of an object while another uses it, or for a stated reason.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - of
+              properties:
+                of:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    resourceRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 512
+                          description: The name of the object. If given, it wins over a selector.
+                        namespace:
+                          type: string
+                          description: "The object's namespace. Default: the Usage's own."
+                      description: One object, by name.
+                    resourceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: "Labels that the objects must have. Empty: every object of the kind."
+                        matchControllerRef:
+                          type: boolean
+                          description: Only objects that have the same controller owner as the Usage.
+                        namespace:
+                          type: string
+                          description: "The object's namespace. Default: the Usage's own."
+                      description: Every object that matches, now or later.
+                  description: The objects that are protected.
+                  x-kubernetes-validations:
+                    - rule: has(self.resourceRef) || has(self.resourceSelector)
+                      message: give a resourceRef or a resourceSelector
+                by:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    resourceRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 512
+                          description: The name of the object. If given, it wins over a selector.
+                      description: One object, by name.
+                    resourceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: "Labels that the objects must have. Empty: every object of the kind."
+                        matchControllerRef:
+                          type: boolean
+                          description: Only objects that have the same controller owner as the Usage.
+                      description: Every object that matches, now or later.
+                  description: The objects that need them. The Usage holds until the last is gone, and is then removed.
+                  x-kubernetes-validations:
+                    - rule: has(self.resourceRef) || has(self.resourceSelector)
+                      message: give a resourceRef or a resourceSelector
+                reason:
+                  type: string
+                  description: Shown in refusals. Without `by`, the Usage holds until deleted.
+                replayDeletion:
+                  type: boolean
+                  description: Queue a refused deletion for 24 hours and carry it out when the Usage ends.
+                evictions:
+                  type: boolean
+                  description: "For Pods: refuse evictions too, with 429."
+              description: What is in use, and by what or why.
+              x-kubernetes-validations:
+                - rule: has(self.by) || has(self.reason)
+                  message: give spec.by or spec.reason
+                - rule: has(self.by) || !((has(self.of.resourceRef) && has(self.of.resourceRef.__namespace__)) ||
+                    (has(self.of.resourceSelector) && has(self.of.resourceSelector.__namespace__)))
+                  message: spec.of may name a namespace only if spec.by is given
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it is met.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause and, if there is one, the fix.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that this was judged for.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                  description: Ready=True at the current generation means that the next request meets this rule.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                enforced:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - plural
+                    - namespaced
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    plural:
+                      type: string
+                      description: The resource that is registered.
+                    namespaced:
+                      type: boolean
+                      description: Whether that resource is namespaced.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The object selector that is registered.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The namespace selector that is registered.
+                  description: What was last put in force. If the rule can no longer be evaluated, this stays registered and deletions of
+                    these objects are answered with 503.
+                details:
+                  type: string
+                  description: What uses what, or the reason.
+                of:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - count
+                    - names
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    namespace:
+                      type: string
+                      description: "The object's namespace. Default: the Usage's own."
+                    count:
+                      type: integer
+                      description: How many objects match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The first twenty of them, by name.
+                  description: What spec.of currently resolves to.
+                by:
+                  type: object
+                  required:
+                    - count
+                    - names
+                  properties:
+                    count:
+                      type: integer
+                      description: How many objects match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The first twenty of them, by name.
+                    seen:
+                      type: string
+                      description: A digest of spec.by, set once it has matched an object. From then on, no match ends the Usage.
+                  description: What spec.by currently resolves to.
+              description: Written by Kubehold.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterusages.kubehold.io
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: kubehold.io
+  names:
+    kind: ClusterUsage
+    listKind: ClusterUsageList
+    plural: clusterusages
+    singular: clusterusage
+    categories:
+      - kubehold
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Details
+          type: string
+          jsonPath: .status.details
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Refuses the deletion of a cluster-scoped object while another uses it, or for a stated reason.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - of
+              properties:
+                of:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    resourceRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 512
+                          description: The name of the object. If given, it wins over a selector.
+                      description: One object, by name.
+                    resourceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: "Labels that the objects must have. Empty: every object of the kind."
+                        matchControllerRef:
+                          type: boolean
+                          description: Only objects that have the same controller owner as the Usage.
+                      description: Every object that matches, now or later.
+                  description: The objects that are protected.
+                  x-kubernetes-validations:
+                    - rule: has(self.resourceRef) || has(self.resourceSelector)
+                      message: give a resourceRef or a resourceSelector
+                by:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    resourceRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 512
+                          description: The name of the object. If given, it wins over a selector.
+                      description: One object, by name.
+                    resourceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: "Labels that the objects must have. Empty: every object of the kind."
+                        matchControllerRef:
+                          type: boolean
+                          description: Only objects that have the same controller owner as the Usage.
+                      description: Every object that matches, now or later.
+                  description: The objects that need them. The Usage holds until the last is gone, and is then removed.
+                  x-kubernetes-validations:
+                    - rule: has(self.resourceRef) || has(self.resourceSelector)
+                      message: give a resourceRef or a resourceSelector
+                reason:
+                  type: string
+                  description: Shown in refusals. Without `by`, the Usage holds until deleted.
+                replayDeletion:
+                  type: boolean
+                  description: Queue a refused deletion for 24 hours and carry it out when the Usage ends.
+                evictions:
+                  type: boolean
+                  description: "For Pods: refuse evictions too, with 429."
+              description: What is in use, and by what or why.
+              x-kubernetes-validations:
+                - rule: has(self.by) || has(self.reason)
+                  message: give spec.by or spec.reason
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it is met.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause and, if there is one, the fix.
+                      observedGeneration:
+                        type: integer
+                        description: The generation that this was judged for.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                  description: Ready=True at the current generation means that the next request meets this rule.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                enforced:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - plural
+                    - namespaced
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    plural:
+                      type: string
+                      description: The resource that is registered.
+                    namespaced:
+                      type: boolean
+                      description: Whether that resource is namespaced.
+                    selector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The object selector that is registered.
+                    namespaceSelector:
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels that must all be present with these values.
+                        matchExpressions:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label key.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                type: array
+                                items:
+                                  type: string
+                                description: For In and NotIn.
+                          description: Requirements that must all be met.
+                      description: The namespace selector that is registered.
+                  description: What was last put in force. If the rule can no longer be evaluated, this stays registered and deletions of
+                    these objects are answered with 503.
+                details:
+                  type: string
+                  description: What uses what, or the reason.
+                of:
+                  type: object
+                  required:
+                    - apiVersion
+                    - kind
+                    - count
+                    - names
+                  properties:
+                    apiVersion:
+                      type: string
+                      pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$
+                      maxLength: 320
+                      description: Group and version, such as apps/v1. Fields are read in this version.
+                    kind:
+                      type: string
+                      pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                      maxLength: 63
+                      description: The kind, such as Deployment.
+                    namespace:
+                      type: string
+                      description: "The object's namespace. Default: the Usage's own."
+                    count:
+                      type: integer
+                      description: How many objects match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The first twenty of them, by name.
+                  description: What spec.of currently resolves to.
+                by:
+                  type: object
+                  required:
+                    - count
+                    - names
+                  properties:
+                    count:
+                      type: integer
+                      description: How many objects match.
+                    names:
+                      type: array
+                      items:
+                        type: string
+                      description: The first twenty of them, by name.
+                    seen:
+                      type: string
+                      description: A digest of spec.by, set once it has matched an object. From then on, no match ends the Usage.
+                  description: What spec.by currently resolves to.
+              description: Written by Kubehold.
+---
+# Kubehold's rights on the kinds that policies name. It has none until a ClusterRole with this label grants them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kubehold
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        kubehold.io/aggregate-to-kubehold: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kubehold-core
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [kubehold.io]
+    resources: [deletionpolicies, finalizerpolicies, usages, clusterusages]
+    verbs: [get, list, watch]
+  - apiGroups: [kubehold.io]
+    resources: [deletionpolicies/status, finalizerpolicies/status, usages/status, clusterusages/status]
+    verbs: [patch, update]
+  # A dry run on this name tells Kubehold which of its webhook rules the API server has loaded.
+  - apiGroups: [kubehold.io]
+    resources: [deletionpolicies]
+    resourceNames: [kubehold-probe]
+    verbs: [create, patch]
+  - apiGroups: [kubehold.io]
+    resources: [finalizerpolicies]
+    verbs: [patch]
+  - apiGroups: [kubehold.io]
+    resources: [usages, clusterusages]
+    verbs: [patch, delete]
+  # No create: deleting the two configurations is an emergency switch that stays off.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    resourceNames: [kubehold]
+    verbs: [get, list, watch, patch, update]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  # To notice a right being granted or withdrawn.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles]
+    resourceNames: [kubehold]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kubehold
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kubehold
+subjects:
+  - kind: ServiceAccount
+    name: kubehold
+    namespace: "kubehold-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kubehold-core
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kubehold-core
+subjects:
+  - kind: ServiceAccount
+    name: kubehold
+    namespace: "kubehold-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  # RBAC cannot limit create to a name.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [kubehold-tls, kubehold-signing-key]
+    verbs: [get, list, watch, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [kubehold]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kubehold
+subjects:
+  - kind: ServiceAccount
+    name: kubehold
+    namespace: "kubehold-system"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/component: webhook
+  ports:
+    - name: https
+      port: 443
+      targetPort: https
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: kubehold
+  namespace: "kubehold-system"
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: kubehold
+      app.kubernetes.io/component: webhook
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: webhook
+        app.kubernetes.io/name: kubehold
+    spec:
+      serviceAccountName: kubehold
+      # The Service would otherwise set KUBEHOLD_PORT=tcp://..., which is also the variable for --port.
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1000
+        seccompProfile:
+          type: RuntimeDefault
+      # The delay, then time for the reviews in flight, which the API server gives up on after 10 s.
+      terminationGracePeriodSeconds: 30
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: kubehold
+              app.kubernetes.io/component: webhook
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: kubehold
+              app.kubernetes.io/component: webhook
+      containers:
+        - name: kubehold
+          image: "kubehold:0.1.0"
+          imagePullPolicy: IfNotPresent
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 100m
+              memory: 192Mi
+          args:
+            - serve
+            - --role=all
+            - --namespace=kubehold-system
+            - --exclude-namespaces=kube-system,kube-node-lease
+            - --log-level=info
+            - --shutdown-delay=5s
+          ports:
+            - name: https
+              containerPort: 8443
+            - name: ops
+              containerPort: 8080
+          readinessProbe:
+            httpGet: { path: /readyz, port: ops }
+            periodSeconds: 2
+            timeoutSeconds: 5
+          # Patient: a restart costs a full resync, so only a minute of silence causes one.
+          livenessProbe:
+            httpGet: { path: /healthz, port: ops }
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 6
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: kubehold
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"
+---
+# Kubehold fills in `webhooks`. The field is absent here, not empty, so that no upgrade or sync owns it or resets it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: kubehold
+  labels:
+    app.kubernetes.io/name: kubehold
+    app.kubernetes.io/version: "0.1.0"

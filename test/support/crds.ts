@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { packageFile } from '../../src/sandbox/package-files.ts';
+
+/** The objects in a YAML text. */
+export function objectsIn(yaml) {
+  return parseAllDocuments(yaml).flatMap((document) => {
+    if (document.errors.length > 0) throw document.errors[0];
+    return document.toJS() ?? [];
+  });
+}
+
+/** A CRD in the group example.com that accepts any field. The first version is the stored one. */
+export function crd(kind, { scope = 'Namespaced', versions = ['v1'], group = 'example.com', names = {} } = {}) {
+  const plural = names.plural ?? `${kind.toLowerCase()}s`;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope,
+      names: { kind, plural, ...names },
+      versions: versions.map((name, index) => ({
+        name,
+        served: true,
+        storage: index === 0,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      })),
+    },
+  };
+}
+
+/** Per kind: the real file, under KUBEHOLD_TEST_CRDS, and our stand-in, as a path in this repository or a `crd(...)`. */
+const THIRD_PARTY = {
+  ClusterClaim: ['antrea-v1.8/multicluster.crd.antrea.io_clusterclaims.yaml', 'manifests/sandbox/clusterclaims.yaml'],
+  ClusterSet: ['antrea-v1.8/multicluster.crd.antrea.io_clustersets.yaml', 'manifests/sandbox/clustersets.yaml'],
+  ResourceExport: [
+    'antrea-latest/multicluster.crd.antrea.io_resourceexports.yaml',
+    'manifests/sandbox/resourceexports.yaml',
+  ],
+  ResourceImport: [
+    'antrea-latest/multicluster.crd.antrea.io_resourceimports.yaml',
+    'manifests/sandbox/resourceimports.yaml',
+  ],
+};
+
+/** The project's real CRD when KUBEHOLD_TEST_CRDS names a folder, else the stand-in. */
+export function thirdPartyCrd(name) {
+  if (!(name in THIRD_PARTY)) throw new Error(`no CRD is listed for ${name}`);
+  const [real, standIn] = THIRD_PARTY[name];
+  const folder = process.env.KUBEHOLD_TEST_CRDS;
+  if (!folder && typeof standIn !== 'string') return standIn;
+  return objectsIn(readFileSync(folder ? join(folder, real) : packageFile(standIn), 'utf8'))[0];
+}
