@@ -6,7 +6,7 @@ import { DocumentError, type FieldPath, type ParsedValue, type SourceText } from
 import { parseYamlValues } from './yaml-values.ts';
 
 export { DocumentError, MAX_FILE_BYTES, MAX_NESTING } from './source-text.ts';
-export { MAX_ALIAS_VALUES, MAX_YAML_CHARACTERS } from './yaml-values.ts';
+export { MAX_ALIAS_VALUES, MAX_YAML_CHARACTERS, MAX_YAML_ENTRIES } from './yaml-values.ts';
 
 export interface Document {
   readonly object: {
@@ -45,7 +45,7 @@ export async function readDocuments(paths: readonly string[], stdin?: AsyncItera
 
 /** The content decides, as it does for kubectl. The file's name only chooses which error to show. */
 function parseValues(source: SourceText): ParsedValue[] {
-  if (!/^\s*[{[]/.test(source.text)) return parseYamlValues(source);
+  if (!/^\s*(?:[{[]|\/[/*])/.test(source.text)) return parseYamlValues(source);
   try {
     return parseJsonValues(source);
   } catch (jsonError) {

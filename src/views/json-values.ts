@@ -58,7 +58,9 @@ class JsonScanner {
       at = this.skipSpace(this.endOfValue(valueStart, depth + 1));
       if (this.#text[at] === closing) return at + 1;
       if (this.#text[at] !== ',') this.#expected(at, `"," or "${closing}"`);
-      at = this.skipSpace(at + 1);
+      const comma = at;
+      at = this.skipSpace(comma + 1);
+      if (this.#text[at] === closing) this.#source.fail(comma, 'not valid JSON: remove the comma after the last entry');
     }
   }
 
@@ -105,6 +107,7 @@ class JsonScanner {
   }
 
   #expected(at: number, what: string): never {
+    if (this.#text[at] === '/') this.#source.fail(at, 'not valid JSON: comments are not allowed');
     return this.#source.fail(
       at,
       `not valid JSON: expected ${what}${at < this.#text.length ? '' : ', but the file ends'}`,

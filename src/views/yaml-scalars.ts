@@ -15,7 +15,7 @@ export function resolvePlainScalar(text: string): string | number | boolean | nu
   if (FALSE.test(text)) return false;
   if (!/^[-+.\d]/.test(text)) return text;
   if (NOT_FINITE.test(text)) return NaN;
-  const digits = text.replaceAll('_', '');
+  const digits = text.startsWith('._') ? text : text.replaceAll('_', '');
   const [, sign, magnitude] = WITH_RADIX.exec(digits) ?? [];
   if (magnitude !== undefined) {
     const value = Number(magnitude.replace(/^0(?=\d)/, '0o'));

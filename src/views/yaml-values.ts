@@ -3,8 +3,11 @@ import type { Alias, ParsedNode, Scalar, YAMLError, YAMLMap } from 'yaml';
 import { type FieldPath, MAX_NESTING, type ParsedValue, type SourceText } from './source-text.ts';
 import { resolvePlainScalar } from './yaml-scalars.ts';
 
-/** The parser needs about 70 times a document's size in memory, and JSON has no such cost. */
+/** The parser reads about 1 MB a second, some thirty times slower than JSON. */
 export const MAX_YAML_CHARACTERS = 16 * 1024 * 1024;
+
+/** Lines and commas in one document. Each can begin an entry, which takes the parser about 2 KB until the document ends. */
+export const MAX_YAML_ENTRIES = 400_000;
 
 /** Values that the aliases of one file may expand to: a block of 100 values used 2,500 times. */
 export const MAX_ALIAS_VALUES = 250_000;
@@ -14,13 +17,12 @@ const CHARACTERS_PER_VALUE = 100;
 
 // Scalars, merges and duplicate keys are handled here, because kubectl follows none of the library's schemas.
 const OPTIONS = { schema: 'failsafe', merge: false, uniqueKeys: false, resolveKnownTags: false } as const;
+const NO_BREAK_SPACE = 'this line has a no-break space, as text copied from a web page does; use ordinary spaces';
 const TAG_PREFIX = 'tag:yaml.org,2002:';
 
 /** Each document of a YAML stream; an empty one gives null. */
 export function parseYamlValues(source: SourceText): ParsedValue[] {
-  if (source.text.length > MAX_YAML_CHARACTERS) {
-    source.fail(0, `YAML is limited to ${MAX_YAML_CHARACTERS / 2 ** 20} MiB a file; split it, or use JSON`);
-  }
+  checkSize(source);
   const converter = new YamlConverter(source);
   const values: ParsedValue[] = [];
   for (const document of new Composer(OPTIONS).compose(tokensOf(source), true, source.text.length)) {
@@ -30,6 +32,19 @@ export function parseYamlValues(source: SourceText): ParsedValue[] {
     values.push({ value: converter.convertDocument(document.contents), offsetOf: lazyLocator(source, start, end) });
   }
   return values;
+}
+
+function checkSize(source: SourceText): void {
+  if (source.text.length > MAX_YAML_CHARACTERS) {
+    source.fail(0, `YAML is limited to ${MAX_YAML_CHARACTERS / 2 ** 20} MiB a file; split it, or use JSON`);
+  }
+  let entries = 0;
+  for (const { 0: mark, index } of source.text.matchAll(/\n---(?=\s)|[\n,]/g)) {
+    entries = mark.length > 1 ? 0 : entries + 1;
+    if (entries > MAX_YAML_ENTRIES) {
+      source.fail(index, `one YAML document is limited to ${MAX_YAML_ENTRIES} lines and commas; split it, or use JSON`);
+    }
+  }
 }
 
 /** Stops at the nesting limit while parsing: the library would first build the whole tree, then overflow the stack. */
@@ -45,6 +60,9 @@ function* tokensOf(source: SourceText): ReturnType<Parser['parse']> {
 }
 
 function describeError(error: YAMLError, text: string): string {
+  const line = text.slice(text.lastIndexOf('\n', error.pos[0] - 1) + 1).split('\n', 1)[0] ?? '';
+  if (line.startsWith('```')) return 'remove the Markdown fence (```) around the text';
+  if (line.includes('\u00A0')) return NO_BREAK_SPACE;
   if (error.code === 'TAB_AS_INDENT') return 'a tab is used as indentation; use spaces';
   if (error.code === 'BLOCK_AS_IMPLICIT_KEY' || error.code === 'MULTILINE_IMPLICIT_KEY') {
     return 'check the indentation and colons here, and quote a value that contains ": "';
@@ -160,6 +178,8 @@ class YamlConverter {
 
   #key(node: ParsedNode): string {
     const key = this.#convert(node);
+    // Meant as indentation, it would silently move the field to another level under another name.
+    if (isScalar(node) && node.type === 'PLAIN' && node.source.startsWith('\u00A0')) this.#fail(node, NO_BREAK_SPACE);
     if (typeof key === 'string' || typeof key === 'number' || typeof key === 'boolean') return String(key);
     return this.#fail(node, isMap(node) ? 'this looks like a template; render it first' : 'a key must be a string');
   }

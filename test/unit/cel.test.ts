@@ -63,6 +63,7 @@ describe('evaluation', () => {
     ["'a.b.c'.replace('.', '$&')", 'a$&b$&c'],
     ["['a.b.c'.replace('.', '-', 1), 'a.b'.replace('.', '-', 0), 'ab'.replace('', '-')]", ['a-b.c', 'a.b', '-a-b-']],
     ["object.spec.replicas > 2 ? dyn('a') : null", null],
+    ["dyn([{'name': 'a'}]) + ['b']", [{ name: 'a' }, 'b']],
     ['object.?status', null],
     ['{}', {}],
     ['[]', []],

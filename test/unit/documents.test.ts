@@ -5,7 +5,7 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { DocumentError, MAX_YAML_CHARACTERS, readDocuments } from '../../src/views/documents.ts';
+import { DocumentError, MAX_YAML_CHARACTERS, MAX_YAML_ENTRIES, readDocuments } from '../../src/views/documents.ts';
 
 const object = (name: string) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
 const yaml = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
@@ -92,6 +92,11 @@ describe('places', () => {
     ['{"a": 1\n "b": 2}', /:2:2: not valid JSON: expected "," or "}"/],
     ['{"a": [', /:1:8: .*the file ends/],
     ['a:\n\tb: c', /:2:1: .*tab/],
+    ['{"a": 1,}\n{}', /:1:8: .*remove the comma/],
+    ['// note\n{"a": 1}', /:1:1: .*comments are not allowed/],
+    ['```yaml\na: b\n```', /:1:1: .*Markdown fence/],
+    ['a:\u00A0b\nc: d', /:1:1: .*no-break space/],
+    ['a:\n\u00A0\u00A0b: c', /:2:1: .*no-break space/],
     ['a: b: c', /:1:4: not valid YAML/],
     ['a: {{ .Values.a }}', /:1:5: .*template/],
     ['a: &a [*a]', /:1:8: no anchor &a/],
@@ -109,6 +114,7 @@ describe('places', () => {
     ['['.repeat(100_000), /nested more than/],
     [`a: ${'['.repeat(100_000)}`, /nested more than/],
     ['- '.repeat(100_000), /nested more than/],
+    [`a: b\n${'\n'.repeat(MAX_YAML_ENTRIES)}`, /limited to 400000 lines/],
     ['#'.repeat(MAX_YAML_CHARACTERS + 1), /limited to 16 MiB/],
   ])('refusal %#', async (content, message) => {
     const error = await read(content).catch((thrown) => thrown);

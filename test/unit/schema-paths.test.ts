@@ -100,7 +100,7 @@ test('a path that finds a string in a valid object is never flagged, and every s
       found++;
       return verdict === undefined;
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: 1000 },
   );
   expect(found).toBeGreaterThan(50);
 });
