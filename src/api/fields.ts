@@ -1,0 +1,153 @@
+import Type, { type Static, type TUnsafe } from 'typebox';
+import { DURATION_PATTERN } from './duration.ts';
+
+/** Fields that several kinds share. The length limits also keep the CRDs' CEL rules within their cost budget. */
+
+export function oneOf<const T extends readonly string[]>(
+  values: T,
+  description: string,
+  byDefault?: T[number],
+): TUnsafe<T[number]> {
+  return Type.Unsafe<T[number]>({
+    type: 'string',
+    enum: values,
+    description,
+    ...(byDefault && { default: byDefault }),
+  });
+}
+
+export function stringMap(description: string): TUnsafe<Record<string, string>> {
+  return Type.Unsafe<Record<string, string>>({ type: 'object', additionalProperties: { type: 'string' }, description });
+}
+
+export function duration(description: string): Type.TString {
+  return Type.String({ pattern: DURATION_PATTERN, maxLength: 32, description });
+}
+
+export function expression(description: string): Type.TString {
+  return Type.String({ minLength: 1, description });
+}
+
+/** Checked by the API server itself, so they hold even while the webhook is off. */
+export function validations(...rules: readonly (readonly [rule: string, message: string])[]): Record<string, unknown> {
+  return { 'x-kubernetes-validations': rules.map(([rule, message]) => ({ rule, message })) };
+}
+
+const selectorFields = {
+  matchLabels: Type.Optional(stringMap('Labels that must all be present with these values.')),
+  matchExpressions: Type.Optional(
+    Type.Array(
+      Type.Object({
+        key: Type.String({ description: 'The label key.' }),
+        operator: oneOf(['In', 'NotIn', 'Exists', 'DoesNotExist'], 'How the label relates to the values.'),
+        values: Type.Optional(Type.Array(Type.String(), { description: 'For In and NotIn.' })),
+      }),
+      { description: 'Requirements that must all be met.' },
+    ),
+  ),
+};
+
+function selector(description: string): Type.TOptional<Type.TObject<typeof selectorFields>> {
+  return Type.Optional(Type.Object(selectorFields, { description }));
+}
+
+export const kindFields = {
+  apiVersion: Type.String({
+    pattern: '^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9][-a-z0-9]*$',
+    maxLength: 320,
+    description: 'Group and version, such as apps/v1. Fields are read in this version.',
+  }),
+  kind: Type.String({
+    pattern: '^[A-Za-z][-A-Za-z0-9]*$',
+    maxLength: 63,
+    description: 'The kind, such as Deployment.',
+  }),
+};
+
+const selectionFields = {
+  ...kindFields,
+  selector: selector('Only objects with these labels.'),
+  when: Type.Optional(expression('Only objects for which this CEL expression over `object` is true.')),
+};
+
+export const TargetSpec = Type.Object(
+  { ...selectionFields, namespaceSelector: selector('Only objects in namespaces with these labels.') },
+  { description: 'The objects that this policy applies to.' },
+);
+export type TargetSpec = Static<typeof TargetSpec>;
+
+/** Several times what the largest preset needs; each relation can cost a LIST per deletion. */
+export const MAX_RELATIONS = 64;
+const MAX_PATHS = 128;
+
+export const relationFields = {
+  ...selectionFields,
+  paths: Type.Optional(
+    Type.Array(Type.String({ minLength: 1 }), {
+      minItems: 1,
+      maxItems: MAX_PATHS,
+      description:
+        'Where these objects keep their keys, as JSONPath without filters, such as spec.volumes[*].secret.secretName. ' +
+        'A value is a string, or a reference: an object with a name.',
+    }),
+  ),
+  expression: Type.Optional(expression('Instead of paths: CEL giving a string, a reference or a list of those.')),
+  targetPath: Type.Optional(Type.String({ minLength: 1, description: "The target's key. Default: metadata.name." })),
+  targetExpression: Type.Optional(expression('Instead of targetPath: CEL over the target, which is `object`.')),
+  scope: Type.Optional(
+    oneOf(
+      ['Namespace', 'Cluster'],
+      "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere.",
+      'Namespace',
+    ),
+  ),
+};
+
+export const relationValidations = validations(
+  ['has(self.paths) != has(self.expression)', 'give exactly one of paths and expression'],
+  ['!(has(self.targetPath) && has(self.targetExpression))', 'give at most one of targetPath and targetExpression'],
+);
+
+export const RelationSpec = Type.Object(relationFields, relationValidations);
+export type RelationSpec = Static<typeof RelationSpec>;
+
+export const Condition = Type.Object({
+  type: Type.String({ description: 'What the condition is about.' }),
+  status: oneOf(['True', 'False', 'Unknown'], 'Whether it is met.'),
+  reason: Type.String({ description: 'The cause, in one word.' }),
+  message: Type.String({ description: 'The cause and, if there is one, the fix.' }),
+  observedGeneration: Type.Integer({ description: 'The generation that this was judged for.' }),
+  lastTransitionTime: Type.String({ format: 'date-time', description: 'When the status last changed.' }),
+});
+export type Condition = Static<typeof Condition>;
+
+export const Enforced = Type.Object(
+  {
+    ...kindFields,
+    plural: Type.String({ description: 'The resource that is registered.' }),
+    namespaced: Type.Boolean({ description: 'Whether that resource is namespaced.' }),
+    selector: selector('The object selector that is registered.'),
+    namespaceSelector: selector('The namespace selector that is registered.'),
+  },
+  {
+    description:
+      'What was last put in force. If the rule can no longer be evaluated, this stays registered and ' +
+      'deletions of these objects are answered with 503.',
+  },
+);
+export type Enforced = Static<typeof Enforced>;
+
+export const statusFields = {
+  observedGeneration: Type.Optional(Type.Integer({ description: 'The generation that this status describes.' })),
+  conditions: Type.Optional(
+    Type.Array(Condition, {
+      description: 'Ready=True at the current generation means that the next request meets this rule.',
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['type'],
+    }),
+  ),
+  enforced: Type.Optional(Enforced),
+};
+
+export const RuleStatus = Type.Object(statusFields, { description: 'Written by Kubehold.' });
+export type RuleStatus = Static<typeof RuleStatus>;

@@ -1,0 +1,84 @@
+import Type, { type Static } from 'typebox';
+import {
+  duration,
+  expression,
+  MAX_RELATIONS,
+  oneOf,
+  relationFields,
+  relationValidations,
+  statusFields,
+  TargetSpec,
+  validations,
+} from './fields.ts';
+
+/** A 253-character domain, a slash and a 63-character name. */
+const MAX_FINALIZER_LENGTH = 317;
+
+const CleanupStepSpec = Type.Object(
+  {
+    ...relationFields,
+    action: oneOf(['Delete', 'Wait'], 'Delete: delete them and wait until they are gone. Wait: only wait.'),
+  },
+  relationValidations,
+);
+
+export const FinalizerPolicySpec = Type.Object(
+  {
+    target: TargetSpec,
+    finalizer: Type.Optional(
+      Type.String({ maxLength: MAX_FINALIZER_LENGTH, description: 'The finalizer to add, as domain/name.' }),
+    ),
+    finalizerExpression: Type.Optional(expression('Instead of finalizer: CEL over `object` giving the name.')),
+    replaces: Type.Optional(
+      Type.Array(Type.String({ minLength: 1, maxLength: MAX_FINALIZER_LENGTH }), {
+        maxItems: 16,
+        description: 'Legacy names: swapped on live objects, released together on terminating ones.',
+      }),
+    ),
+    cleanup: Type.Optional(
+      Type.Array(CleanupStepSpec, {
+        minItems: 1,
+        maxItems: MAX_RELATIONS,
+        description:
+          'Steps to finish, in order, before Kubehold releases the finalizer. ' +
+          'Absent: Kubehold only adds it, and another controller releases it.',
+      }),
+    ),
+    giveUpAfter: Type.Optional(duration('Release the finalizer this long after deletion began, done or not.')),
+    retain: Type.Optional(
+      Type.Boolean({
+        description: 'Leave the finalizer on the objects when they stop matching or this policy is deleted.',
+      }),
+    ),
+    failurePolicy: Type.Optional(
+      oneOf(['Ignore', 'Fail'], 'What happens to a write when the finalizer cannot be added to it.', 'Ignore'),
+    ),
+  },
+  {
+    description: 'Which objects get which finalizer, and what is cleaned up before it is released.',
+    ...validations(
+      ['has(self.finalizer) != has(self.finalizerExpression)', 'give exactly one of finalizer and finalizerExpression'],
+      ["!has(self.finalizer) || self.finalizer.contains('/')", 'spec.finalizer must have the form domain/name'],
+      [
+        'self.target.kind == oldSelf.target.kind && ' +
+          "(self.target.apiVersion.contains('/') ? oldSelf.target.apiVersion.startsWith(self.target.apiVersion.split('/')[0] + '/') " +
+          ": !oldSelf.target.apiVersion.contains('/'))",
+        "spec.target's group and kind are immutable: create another policy",
+      ],
+      [
+        '!has(oldSelf.finalizer) || (has(self.finalizer) && self.finalizer == oldSelf.finalizer) || ' +
+          '(has(self.replaces) && oldSelf.finalizer in self.replaces)',
+        'spec.finalizer is immutable, unless the old name moves to spec.replaces',
+      ],
+      [
+        '!has(oldSelf.finalizerExpression) || ' +
+          '(has(self.finalizerExpression) && self.finalizerExpression == oldSelf.finalizerExpression)',
+        'spec.finalizerExpression is immutable: create another policy',
+      ],
+    ),
+  },
+);
+export type FinalizerPolicySpec = Static<typeof FinalizerPolicySpec>;
+
+export const FinalizerPolicyStatus = Type.Object({ ...statusFields }, { description: 'Written by Kubehold.' });
+export type FinalizerPolicyStatus = Static<typeof FinalizerPolicyStatus>;

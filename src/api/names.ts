@@ -1,0 +1,39 @@
+import type { Resource } from '../kube/objects.ts';
+
+export const GROUP = 'kubehold.io';
+export const VERSION = 'v1alpha1';
+export const API_VERSION = `${GROUP}/${VERSION}`;
+
+function resource<const K extends string>(
+  kind: K,
+  plural: string,
+  namespaced: boolean,
+): Resource & { readonly kind: K } {
+  return { apiVersion: API_VERSION, kind, plural, namespaced };
+}
+
+export const DELETION_POLICIES = resource('DeletionPolicy', 'deletionpolicies', false);
+export const FINALIZER_POLICIES = resource('FinalizerPolicy', 'finalizerpolicies', false);
+export const USAGES = resource('Usage', 'usages', true);
+export const CLUSTER_USAGES = resource('ClusterUsage', 'clusterusages', false);
+
+export const RULE_RESOURCES = {
+  DeletionPolicy: DELETION_POLICIES,
+  FinalizerPolicy: FINALIZER_POLICIES,
+  Usage: USAGES,
+  ClusterUsage: CLUSTER_USAGES,
+} as const;
+
+export type RuleKind = keyof typeof RULE_RESOURCES;
+
+export const BLOCKED_LABEL = `${GROUP}/deletion-blocked`;
+export const RECORD_ANNOTATION = `${GROUP}/blocked-deletion`;
+export const OVERRIDE_ANNOTATION = `${GROUP}/override`;
+export const USAGE_FINALIZER = `${GROUP}/usage`;
+export const AGGREGATION_LABEL = `${GROUP}/aggregate-to-kubehold`;
+
+/** The name of both webhook configurations, the aggregated ClusterRole, the Service and the Lease. */
+export const INSTALLATION_NAME = 'kubehold';
+
+export const DEFAULT_NAMESPACE = 'kubehold-system';
+export const DEFAULT_EXCLUDED_NAMESPACES: readonly string[] = ['kube-system', 'kube-node-lease'];
