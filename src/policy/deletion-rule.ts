@@ -1,0 +1,70 @@
+import { DeletionPolicySpec } from '../api/deletion-policy.ts';
+import { parseDuration } from '../api/duration.ts';
+import { FieldError, validated } from '../api/validation.ts';
+import { kindKey, type Kind } from '../kube/objects.ts';
+import { PODS } from '../kube/resources.ts';
+import { Relation } from './relation.ts';
+import { DEFAULT_REPLAY, type Replay, type RuleBase, type Terms } from './rule.ts';
+import { atField, compileSelection, type Selection } from './selection.ts';
+
+export interface DeletionRule extends RuleBase, Terms {
+  readonly type: 'deletion';
+  readonly target: Selection;
+  readonly locked: boolean;
+  readonly relations: readonly Relation[];
+  readonly cached: boolean;
+  readonly failurePolicy: 'Fail' | 'Ignore';
+  /** Whether the target's metadata is all that the rule reads of it. */
+  readonly metadataOnly: boolean;
+}
+
+/** A year: longer than anyone remembers asking for a deletion. */
+const LONGEST_WITHIN_MS = 366 * 24 * 60 * 60 * 1000;
+
+/** Throws a `FieldError`. */
+export function compileDeletionRule(base: RuleBase): DeletionRule {
+  const spec = validated(DeletionPolicySpec, base.object['spec'], ['spec']);
+  const { locked = false, referencedBy = [], evictions = false } = spec;
+  if (locked === referencedBy.length > 0) throw new FieldError(['spec'], 'give either referencedBy or locked: true');
+  checkEvictions(evictions, spec.target);
+  const target = compileSelection(spec.target, ['spec', 'target']);
+  const relations = referencedBy.map(
+    (relation, index) => new Relation(relation, target, ['spec', 'referencedBy', index]),
+  );
+  const replay = spec.replay && compileReplay(spec.replay);
+  const enforcement = spec.enforcement ?? 'Deny';
+  return {
+    ...base,
+    type: 'deletion',
+    target,
+    locked,
+    relations,
+    enforcement,
+    evictions,
+    replay: locked || enforcement !== 'Deny' ? undefined : replay,
+    reason: spec.reason,
+    cached: spec.consistency === 'Cached',
+    failurePolicy: spec.failurePolicy ?? 'Fail',
+    metadataOnly: target.metadataOnly && relations.every(({ targetKeys }) => targetKeys.metadataOnly),
+  };
+}
+
+export function checkEvictions(evictions: boolean, target: Kind): void {
+  if (evictions && kindKey(target) !== kindKey(PODS)) {
+    throw new FieldError(['spec', 'evictions'], `only Pods are evicted, and the target is ${target.kind}`);
+  }
+}
+
+function compileReplay({ within, settle }: NonNullable<DeletionPolicySpec['replay']>): Replay {
+  const at = ['spec', 'replay'];
+  const withinMs =
+    within === undefined ? DEFAULT_REPLAY.withinMs : atField([...at, 'within'], () => parseDuration(within));
+  const settleMs =
+    settle === undefined ? DEFAULT_REPLAY.settleMs : atField([...at, 'settle'], () => parseDuration(settle));
+  if (withinMs < 1000 || withinMs > LONGEST_WITHIN_MS)
+    throw new FieldError([...at, 'within'], 'must be from 1s to 366d');
+  if (settleMs >= withinMs) {
+    throw new FieldError([...at, 'settle'], 'must be shorter than within, or the deletion would always expire first');
+  }
+  return { withinMs, settleMs };
+}

@@ -1,0 +1,89 @@
+import type { FieldPath } from '../api/validation.ts';
+import { groupOf, isRecord, type Kind, type KubeObject } from '../kube/objects.ts';
+import { compileExpression } from './cel.ts';
+import { parsePath, readPath, type Path } from './path.ts';
+import { atField } from './selection.ts';
+
+export interface Key {
+  readonly value: string;
+  /** Where a reference points: its own `namespace`, or else that of the object. Undefined for a plain string. */
+  readonly namespace: string | undefined;
+  readonly via: string;
+}
+
+export interface FieldedPath {
+  readonly path: Path;
+  /** Where the policy gives it. */
+  readonly field: FieldPath;
+}
+
+/** One side of a relation. */
+export interface KeySource {
+  readonly metadataOnly: boolean;
+  /** None for an expression. */
+  readonly paths: readonly FieldedPath[];
+  /** Leaves out references to kinds other than `pointingAt`. Throws a `FieldError` if an expression fails. */
+  read(object: KubeObject, pointingAt: Kind): Key[];
+}
+
+export function keysAtPaths(given: readonly { readonly text: string; readonly field: FieldPath }[]): KeySource {
+  const paths = given.map(({ text, field }) => ({ path: atField(field, () => parsePath(text)), field }));
+  return {
+    paths,
+    metadataOnly: paths.every(({ path }) => fieldsOf(path)[0] === 'metadata'),
+    read(object, pointingAt) {
+      const keys: Key[] = [];
+      for (const { path } of paths) collect(keys, readPath(path, object), path.text, object, pointingAt);
+      return keys;
+    },
+  };
+}
+
+export function keysOfExpression(source: string, field: FieldPath): KeySource {
+  const expression = atField(field, () => compileExpression(source, 'keys'));
+  return {
+    paths: [],
+    metadataOnly: expression.metadataOnly,
+    read: (object, pointingAt) =>
+      atField(field, () => {
+        const result = expression.evaluate(object);
+        const values = [result].flat(2);
+        if (values.some((value) => typeof value === 'boolean')) throw new Error('gives a boolean, which is not a key');
+        const keys: Key[] = [];
+        collect(keys, values, 'an expression', object, pointingAt);
+        return keys;
+      }),
+  };
+}
+
+/** The field names along a path, with undefined for an index or a wildcard. */
+export function fieldsOf(path: Path): (string | undefined)[] {
+  return path.segments.map((segment) => ('field' in segment ? segment.field : undefined));
+}
+
+function collect(keys: Key[], values: readonly unknown[], via: string, object: KubeObject, pointingAt: Kind): void {
+  for (const found of values) {
+    for (const value of Array.isArray(found) ? (found as unknown[]) : [found]) {
+      if (typeof value === 'string' || typeof value === 'number') {
+        if (value !== '') keys.push({ value: String(value), namespace: undefined, via });
+      } else if (isRecord(value) && isText(value['name']) && fits(value, pointingAt)) {
+        const namespace = isText(value['namespace']) ? value['namespace'] : object.metadata.namespace;
+        if (!namespace?.includes('/')) keys.push({ value: value['name'], namespace, via });
+      }
+    }
+  }
+}
+
+/** An empty `kind` or `apiVersion` is one that was not given, but an empty group is the core group. */
+function fits({ kind, group, apiGroup, apiVersion }: Record<string, unknown>, target: Kind): boolean {
+  if (isText(kind) && kind !== target.kind) return false;
+  const given = [group, apiGroup, isText(apiVersion) ? groupOf(apiVersion) : undefined].filter(
+    (g) => typeof g === 'string',
+  );
+  const wanted = groupOf(target.apiVersion);
+  return given.length === 0 || given.some((name) => name === wanted || (name === 'core' && wanted === ''));
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string' && value !== '';
+}

@@ -1,0 +1,62 @@
+import type { Address, Kind, KubeObject } from '../kube/objects.ts';
+
+/** One key of an object, and the field that it came from. */
+export interface Link {
+  readonly key: string;
+  /** The field or, for a failure link, the cause. */
+  readonly via: string;
+}
+
+/** All that is kept of an object. */
+export interface Row extends Address {
+  readonly uid: string;
+  readonly resourceVersion: string;
+  /** Defined exactly when the object is terminating. */
+  readonly pendingFinalizers: readonly string[] | undefined;
+  readonly links: readonly Link[];
+}
+
+/** Reduces objects of one kind to their keys. */
+export interface Projection {
+  /** Equal for projections that give equal links. */
+  readonly id: string;
+  readonly kind: Kind;
+  readonly metadataOnly: boolean;
+  /** Objects that do not match this have no links. */
+  readonly labelSelector: string;
+  /** Never throws: an object that cannot be evaluated gets a failure link. */
+  links(object: KubeObject): readonly Link[];
+}
+
+/** Lets a live read skip objects: only those with one of these values, as their name or in the label, can match. */
+export interface Narrowing {
+  readonly label?: string;
+  readonly values: readonly string[];
+}
+
+export interface Query {
+  readonly projection: Projection;
+  /** Only objects in this namespace can match, if their kind is namespaced. */
+  readonly namespace: string | undefined;
+  /** Only objects with one of these keys can match. */
+  readonly keys: readonly string[];
+  readonly narrowing?: Narrowing | undefined;
+  /** The link through which the row matches, if it does. */
+  pick(row: Row): Link | undefined;
+}
+
+/** A key that fits only targets in `namespace`; '' fits any. A namespace has no slash, so keys cannot collide. */
+export function linkKey(namespace: string, value: string): string {
+  return `${namespace}/${value}`;
+}
+
+/** An empty value matches nothing, so that key is free to mean "the keys of this object are unknown". */
+export function isFailure({ key }: Link): boolean {
+  return key.indexOf('/') === key.length - 1;
+}
+
+export function rowOf(projection: Projection, object: KubeObject): Row {
+  const { namespace, name, uid, resourceVersion, deletionTimestamp, finalizers = [] } = object.metadata;
+  const pendingFinalizers = deletionTimestamp ? finalizers : undefined;
+  return { namespace, name, uid, resourceVersion, pendingFinalizers, links: projection.links(object) };
+}

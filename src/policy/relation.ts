@@ -1,0 +1,119 @@
+import { digestOf } from '../api/digest.ts';
+import type { RelationSpec } from '../api/fields.ts';
+import { FieldError, type FieldPath } from '../api/validation.ts';
+import { messageOf } from '../kube/errors.ts';
+import { kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
+import { selectorText } from '../kube/selector.ts';
+import { fieldsOf, keysAtPaths, keysOfExpression, type KeySource } from './keys.ts';
+import { isFailure, linkKey, type Link, type Projection, type Query, type Row } from './projection.ts';
+import { compileSelection, type Selection } from './selection.ts';
+
+const NO_LINKS: readonly Link[] = [];
+
+/** Joins objects of another kind to a target by equal keys. */
+export class Relation {
+  readonly field: FieldPath;
+  readonly others: Selection;
+  readonly theirKeys: KeySource;
+  readonly targetKeys: KeySource;
+  readonly crossesNamespaces: boolean;
+  readonly #target: Kind;
+  readonly #forNamespacedTarget: Projection;
+  readonly #forClusterTarget: Projection;
+  /** Set when the others' only key is their name or one label, which the API server can filter by. */
+  readonly #narrowsBy: { readonly label?: string } | undefined;
+
+  /** Throws a `FieldError`. */
+  constructor(spec: RelationSpec, target: Kind, at: FieldPath) {
+    const { paths, expression, targetPath, targetExpression } = spec;
+    if ((paths === undefined) === (expression === undefined)) {
+      throw new FieldError(at, 'give exactly one of paths and expression');
+    }
+    if (targetPath !== undefined && targetExpression !== undefined) {
+      throw new FieldError(at, 'give at most one of targetPath and targetExpression');
+    }
+    this.field = at;
+    this.others = compileSelection(spec, at);
+    this.theirKeys =
+      expression === undefined
+        ? keysAtPaths((paths ?? []).map((text, index) => ({ text, field: [...at, 'paths', index] })))
+        : keysOfExpression(expression, [...at, 'expression']);
+    this.targetKeys =
+      targetExpression === undefined
+        ? keysAtPaths([{ text: targetPath ?? 'metadata.name', field: [...at, 'targetPath'] }])
+        : keysOfExpression(targetExpression, [...at, 'targetExpression']);
+    this.crossesNamespaces = spec.scope === 'Cluster';
+    this.#target = target;
+    this.#narrowsBy = narrowingOf(this.theirKeys);
+    this.#forNamespacedTarget = this.#project(spec, true);
+    this.#forClusterTarget = this.#project(spec, false);
+  }
+
+  projection(targetIsNamespaced: boolean): Projection {
+    return targetIsNamespaced ? this.#forNamespacedTarget : this.#forClusterTarget;
+  }
+
+  /**
+   * Finds the objects related to this target, and those whose keys are unknown; never the target itself.
+   * Undefined if the target has no key. Throws a `FieldError` if its key cannot be evaluated.
+   */
+  query(target: KubeObject): Query | undefined {
+    const own = this.targetKeys.read(target, this.others);
+    if (own.length === 0) return undefined;
+    const { namespace, uid } = target.metadata;
+    const scopes = namespace ? [namespace, ''] : [''];
+    const wanted = own.flatMap((key) =>
+      scopes.map((scope) => ({ key: linkKey(scope, key.value), within: key.namespace })),
+    );
+    const failureKeys = scopes.map((scope) => linkKey(scope, ''));
+    const fits = (link: Link, row: Row): boolean =>
+      isFailure(link)
+        ? failureKeys.includes(link.key)
+        : wanted.some(({ key, within }) => key === link.key && (!within || !row.namespace || within === row.namespace));
+    return {
+      projection: this.projection(Boolean(namespace)),
+      namespace: this.crossesNamespaces ? undefined : namespace,
+      keys: [...wanted.map(({ key }) => key), ...failureKeys],
+      narrowing: this.#narrowsBy && { ...this.#narrowsBy, values: own.map(({ value }) => value) },
+      pick: (row) => (row.uid === uid ? undefined : row.links.find((link) => fits(link, row))),
+    };
+  }
+
+  #project(spec: RelationSpec, targetIsNamespaced: boolean): Projection {
+    const { apiVersion, kind, selector, when, paths, expression } = spec;
+    const inputs = [apiVersion, kind, selector, when, paths, expression, this.crossesNamespaces, kindKey(this.#target)];
+    return {
+      id: digestOf([...inputs, targetIsNamespaced]).slice(0, 16),
+      kind: { apiVersion, kind },
+      metadataOnly: this.others.metadataOnly && this.theirKeys.metadataOnly,
+      labelSelector: selectorText(selector),
+      links: (object) => this.#links(object, targetIsNamespaced),
+    };
+  }
+
+  #links(object: KubeObject, targetIsNamespaced: boolean): readonly Link[] {
+    const confinedTo = targetIsNamespaced && !this.crossesNamespaces ? object.metadata.namespace : undefined;
+    try {
+      if (!this.others.matches(object)) return NO_LINKS;
+      const links = new Map<string, Link>();
+      for (const { value, namespace, via } of this.theirKeys.read(object, this.#target)) {
+        const pointsAt = targetIsNamespaced ? (namespace ?? confinedTo) : undefined;
+        const key = linkKey(pointsAt ?? '', value);
+        if ((!confinedTo || pointsAt === confinedTo) && !links.has(key)) links.set(key, { key, via });
+      }
+      return links.size > 0 ? Array.from(links.values()) : NO_LINKS;
+    } catch (error) {
+      return [{ key: linkKey(confinedTo ?? '', ''), via: messageOf(error) }];
+    }
+  }
+}
+
+function narrowingOf({ paths }: KeySource): { readonly label?: string } | undefined {
+  const [only, ...more] = paths;
+  if (!only || more.length > 0) return undefined;
+  const fields = fieldsOf(only.path);
+  const [top, part, label] = fields;
+  if (top !== 'metadata') return undefined;
+  if (part === 'name' && fields.length === 2) return {};
+  return part === 'labels' && fields.length === 3 && label !== undefined ? { label } : undefined;
+}

@@ -1,0 +1,109 @@
+import { isTerminating, kindKey, type Identity, type Kind } from '../kube/objects.ts';
+import type { BrokenRule, Rule } from './compile.ts';
+import type { DeletionRule } from './deletion-rule.ts';
+import type { FinalizerRule } from './finalizer-rule.ts';
+import type { UsageRule } from './usage-rule.ts';
+
+/** A DeletionPolicy that was in force for a kind, and whose spec no longer says what holds its objects. */
+export type LapsedRule = (BrokenRule | DeletionRule) & { readonly enforced: NonNullable<Rule['enforced']> };
+
+const NONE: readonly never[] = [];
+
+/** All policies and Usages at one moment, looked up by what they aim at. */
+export class RuleBook {
+  readonly all: readonly Rule[];
+  readonly policies: DeletionRule[] = [];
+  readonly usages: UsageRule[] = [];
+  readonly lapsed: LapsedRule[] = [];
+  /** Without those that lost a conflict, but with those being deleted. */
+  readonly finalizerPolicies: FinalizerRule[] = [];
+  /** For each FinalizerPolicy that claims another's finalizer, by UID: the earlier one. */
+  readonly conflicts = new Map<string, FinalizerRule>();
+  readonly #byUid = new Map<string, Rule>();
+  readonly #policiesByKind = new Map<string, DeletionRule[]>();
+  readonly #finalizersByKind = new Map<string, FinalizerRule[]>();
+  readonly #usagesByName = new Map<string, UsageRule[]>();
+
+  constructor(rules: readonly Rule[]) {
+    this.all = rules;
+    const claims: FinalizerRule[] = [];
+    for (const rule of rules) {
+      this.#byUid.set(rule.identity.uid, rule);
+      if (hasLapsed(rule)) this.lapsed.push(rule);
+      if (rule.type === 'deletion') {
+        this.policies.push(rule);
+        append(this.#policiesByKind, kindKey(rule.target), rule);
+      } else if (rule.type === 'usage') {
+        this.usages.push(rule);
+        append(this.#usagesByName, `${kindKey(rule.of)}/${rule.of.name ?? ''}`, rule);
+      } else if (rule.type === 'finalizer') {
+        claims.push(rule);
+      }
+    }
+    for (const rule of claims.sort(earlierFirst)) {
+      const rival = this.finalizerPoliciesFor(rule.target).find((earlier) => claimTheSame(earlier, rule));
+      if (rival) {
+        this.conflicts.set(rule.identity.uid, rival);
+      } else {
+        this.finalizerPolicies.push(rule);
+        append(this.#finalizersByKind, kindKey(rule.target), rule);
+      }
+    }
+  }
+
+  get(uid: string): Rule | undefined {
+    return this.#byUid.get(uid);
+  }
+
+  policiesFor(kind: Kind): readonly DeletionRule[] {
+    return this.#policiesByKind.get(kindKey(kind)) ?? NONE;
+  }
+
+  lapsedFor(kind: Kind): readonly LapsedRule[] {
+    return this.lapsed.filter(({ enforced }) => kindKey(enforced) === kindKey(kind));
+  }
+
+  finalizerPoliciesFor(kind: Kind): readonly FinalizerRule[] {
+    return this.#finalizersByKind.get(kindKey(kind)) ?? NONE;
+  }
+
+  /** The Usages that may cover this object; whether a selector matches is left to `covers`. */
+  usagesFor(object: Identity): readonly UsageRule[] {
+    if (this.usages.length === 0) return NONE;
+    const kind = kindKey(object);
+    const named = this.#usagesByName.get(`${kind}/${object.name}`) ?? NONE;
+    const selecting = this.#usagesByName.get(`${kind}/`) ?? NONE;
+    return [...named, ...selecting].filter(({ of }) => !object.namespace || of.namespace === object.namespace);
+  }
+
+  /** False if nothing can hold this object, whatever its fields are. */
+  guards(object: Identity): boolean {
+    return this.policiesFor(object).length + this.usagesFor(object).length + this.lapsedFor(object).length > 0;
+  }
+}
+
+function hasLapsed(rule: Rule): rule is LapsedRule {
+  if (!rule.enforced || rule.identity.kind !== 'DeletionPolicy') return false;
+  return rule.type === 'broken' || (rule.type === 'deletion' && kindKey(rule.target) !== kindKey(rule.enforced));
+}
+
+/** The one in force wins, so that neither an edit nor a tie in the same second takes a finalizer away from it. */
+function earlierFirst(a: FinalizerRule, b: FinalizerRule): number {
+  const rank = ({ enforced, object }: FinalizerRule): string =>
+    `${enforced || isTerminating(object) ? 0 : 1} ${object.metadata.creationTimestamp} ${object.metadata.name}`;
+  return rank(a) < rank(b) ? -1 : 1;
+}
+
+function claimTheSame(a: FinalizerRule, b: FinalizerRule): boolean {
+  const names = ({ fixedName, nameExpression, replaces }: FinalizerRule): unknown[] => [
+    fixedName ?? nameExpression,
+    ...replaces,
+  ];
+  return names(a).some((name) => names(b).includes(name));
+}
+
+function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

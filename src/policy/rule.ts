@@ -1,0 +1,36 @@
+import { digestOf } from '../api/digest.ts';
+import type { Enforced, RuleStatus } from '../api/fields.ts';
+import type { RuleKind } from '../api/names.ts';
+import { describeObject, identityOf, type Identity, type KubeObject } from '../kube/objects.ts';
+
+/** What every policy and Usage has, whether or not its spec can be used. */
+export interface RuleBase {
+  readonly object: KubeObject;
+  readonly identity: Identity & { readonly kind: RuleKind; readonly uid: string };
+  /** `DeletionPolicy secrets-in-use`. */
+  readonly title: string;
+  readonly digest: string;
+  /** Present once the rule has been in force. */
+  readonly enforced: Enforced | undefined;
+}
+
+export interface Replay {
+  readonly withinMs: number;
+  readonly settleMs: number;
+}
+
+export const DEFAULT_REPLAY: Replay = { withinMs: 24 * 60 * 60 * 1000, settleMs: 0 };
+
+/** What the rules that can hold an object have in common. */
+export interface Terms {
+  readonly enforcement: 'Deny' | 'Warn' | 'Audit';
+  readonly replay: Replay | undefined;
+  readonly reason: string | undefined;
+  readonly evictions: boolean;
+}
+
+export function ruleBase(object: KubeObject): RuleBase {
+  const identity = identityOf(object) as RuleBase['identity'];
+  const enforced = (object['status'] as RuleStatus | undefined)?.enforced;
+  return { object, identity, title: describeObject(identity), digest: digestOf(object['spec']), enforced };
+}

@@ -1,0 +1,47 @@
+import type { TargetSpec } from '../api/fields.ts';
+import { FieldError, type FieldPath } from '../api/validation.ts';
+import { messageOf } from '../kube/errors.ts';
+import type { Kind, KubeObject } from '../kube/objects.ts';
+import { matchesSelector, selectorProblem, type LabelSelector } from '../kube/selector.ts';
+import { compileExpression } from './cel.ts';
+
+/** Chooses objects of one kind. The caller checks `namespaceSelector`, which needs the cluster. */
+export interface Selection extends Kind {
+  readonly selector: LabelSelector | undefined;
+  readonly namespaceSelector: LabelSelector | undefined;
+  readonly metadataOnly: boolean;
+  /** Throws a `FieldError` if `when` cannot be evaluated. */
+  matches(object: KubeObject): boolean;
+}
+
+/** Runs `work`, and blames this field for whatever it throws. */
+export function atField<T>(field: FieldPath, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new FieldError(field, messageOf(error));
+  }
+}
+
+export function checkSelector(selector: LabelSelector | undefined, at: FieldPath): void {
+  const problem = selector && selectorProblem(selector);
+  if (problem) throw new FieldError(at, problem);
+}
+
+export function compileSelection(spec: TargetSpec, at: FieldPath): Selection {
+  const { apiVersion, kind, selector, namespaceSelector, when: source } = spec;
+  checkSelector(selector, [...at, 'selector']);
+  checkSelector(namespaceSelector, [...at, 'namespaceSelector']);
+  const whenField = [...at, 'when'];
+  const when = source === undefined ? undefined : atField(whenField, () => compileExpression(source, 'boolean'));
+  return {
+    apiVersion,
+    kind,
+    selector,
+    namespaceSelector,
+    metadataOnly: when?.metadataOnly ?? true,
+    matches: (object) =>
+      matchesSelector(selector, object.metadata.labels) &&
+      (!when || atField(whenField, () => when.evaluate(object)) === true),
+  };
+}
