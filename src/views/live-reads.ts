@@ -1,0 +1,161 @@
+import type { KubeClient, ListOptions, ReadOptions } from '../kube/client.ts';
+import type { Discovery } from '../kube/discovery.ts';
+import { hasCode } from '../kube/errors.ts';
+import { addressKey, groupOf, type Address, type Kind, type KubeObject, type Resource } from '../kube/objects.ts';
+import { isLabelValue } from '../kube/selector.ts';
+import { SharedReads } from '../kube/shared-reads.ts';
+import { rowOf, type Projection, type Query, type Row } from '../policy/projection.ts';
+import { RowTable } from './row-table.ts';
+import { chooseVersion } from './view.ts';
+
+export interface NamespaceState {
+  readonly name: string;
+  readonly labels: Readonly<Record<string, string>>;
+  readonly terminating: boolean;
+}
+
+/** What watches have seen. It may be late or missing, and is only used to make a live read cheaper. */
+export interface Hints {
+  table(projection: Projection): RowTable | undefined;
+  namespace(name: string): NamespaceState | undefined;
+}
+
+export interface LiveSource {
+  readonly client: KubeClient;
+  readonly discovery: Discovery;
+  readonly hints?: Hints;
+  readonly kubeholdMayDelete: (resource: Resource, namespace: string) => Promise<boolean>;
+  /** Told of each read that the API server forbade. */
+  readonly onForbidden?: () => void;
+}
+
+/** Up to this many GETs side by side cost less than one LIST of whole objects. */
+const MAX_GETS = 16;
+
+/** Keeps a label selector, of 63 characters a value, well inside a URL. */
+const MAX_SELECTOR_VALUES = 64;
+
+/** Consistent reads. Each begins after it was asked for, and is shared by all who were waiting for it. */
+export class LiveReads {
+  readonly source: LiveSource;
+  readonly #scopes = new SharedReads<RowTable, readonly string[] | undefined>();
+  readonly #objects = new SharedReads<KubeObject | undefined>();
+  readonly #lists = new SharedReads<KubeObject[]>();
+
+  constructor(source: LiveSource) {
+    this.source = source;
+  }
+
+  /** "Not served" would mean "no objects", so it is never answered from the cache. */
+  async resource(kind: Kind, options: ReadOptions = {}): Promise<Resource | undefined> {
+    const { discovery } = this.source;
+    return (
+      (await discovery.resolve(kind)) ?? chooseVersion(await discovery.refresh(groupOf(kind.apiVersion)), kind, options)
+    );
+  }
+
+  get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
+    const read = (): Promise<KubeObject | undefined> =>
+      this.#noting(this.source.client.get(resource, address, options));
+    return this.#objects.read(objectReadKey(resource, address, options), read, undefined);
+  }
+
+  list(resource: Resource, options: ListOptions): Promise<KubeObject[]> {
+    const read = (): Promise<KubeObject[]> => this.#noting(this.source.client.list(resource, options));
+    return this.#lists.read(listReadKey(resource, options), read, undefined);
+  }
+
+  /** A table with at least every row that the query can pick. */
+  scope(query: Query): Promise<RowTable> {
+    const read = (wants: readonly (readonly string[] | undefined)[]): Promise<RowTable> => {
+      const values = wants.includes(undefined) ? undefined : [...new Set(wants.flatMap((want) => want ?? []))];
+      return this.#noting(this.#readScope(query, values));
+    };
+    return this.#scopes.read(scopeReadKey(query), read, query.narrowing?.values);
+  }
+
+  async #readScope(query: Query, values: string[] | undefined, isRetry = false): Promise<RowTable> {
+    const { projection, namespace } = query;
+    const resource = await this.resource(projection.kind, projection);
+    if (!resource) return new RowTable();
+    const label = query.narrowing?.label;
+    try {
+      const byName = values && label === undefined && values.length <= MAX_GETS && (namespace || !resource.namespaced);
+      if (byName)
+        return await this.#readNames(
+          resource,
+          projection,
+          values.map((name) => ({ namespace, name })),
+        );
+
+      const selectors = [projection.labelSelector];
+      if (values && label !== undefined && values.length <= MAX_SELECTOR_VALUES) {
+        const possible = values.filter(isLabelValue);
+        if (possible.length === 0) return new RowTable();
+        selectors.push(`${label} in (${possible.join(',')})`);
+      }
+      const rows = await this.#listRows(resource, projection, {
+        namespace,
+        labelSelector: selectors.filter(Boolean).join(),
+      });
+      return new RowTable(rows.filter(({ links }) => links.length > 0));
+    } catch (error) {
+      if (!hasCode(error, 404) || isRetry) throw error;
+      // The kind, or this version of it, has been withdrawn since discovery.
+      await this.source.discovery.refresh(groupOf(resource.apiVersion));
+      return this.#readScope(query, values, true);
+    }
+  }
+
+  /** A metadata LIST says which objects the index has right; only the others are fetched. */
+  async #listRows(resource: Resource, projection: Projection, scope: ListOptions): Promise<Row[]> {
+    const { client, hints } = this.source;
+    const indexed = projection.metadataOnly ? undefined : hints?.table(projection);
+    const rows: Row[] = [];
+    if (indexed) {
+      const differing: Address[] = [];
+      for await (const { items } of client.pages(resource, { ...scope, metadataOnly: true })) {
+        for (const { metadata } of items) {
+          const row = indexed.get(metadata);
+          if (row?.uid === metadata.uid && row.resourceVersion === metadata.resourceVersion) rows.push(row);
+          else differing.push({ namespace: metadata.namespace, name: metadata.name });
+        }
+      }
+      if (differing.length <= MAX_GETS)
+        return [...rows, ...(await this.#readNames(resource, projection, differing)).rows()];
+      rows.length = 0;
+    }
+    for await (const { items } of client.pages(resource, { ...scope, metadataOnly: projection.metadataOnly })) {
+      for (const object of items) rows.push(rowOf(projection, object));
+    }
+    return rows;
+  }
+
+  async #readNames(resource: Resource, projection: Projection, addresses: readonly Address[]): Promise<RowTable> {
+    const objects = await Promise.all(
+      addresses.map((address) => this.source.client.get(resource, address, projection)),
+    );
+    return new RowTable(objects.flatMap((object) => (object ? [rowOf(projection, object)] : [])));
+  }
+
+  async #noting<T>(read: Promise<T>): Promise<T> {
+    try {
+      return await read;
+    } catch (error) {
+      if (hasCode(error, 403)) this.source.onForbidden?.();
+      throw error;
+    }
+  }
+}
+
+export function objectReadKey(resource: Resource, address: Address, { metadataOnly }: ReadOptions): string {
+  return `${resource.apiVersion} ${resource.plural} ${Boolean(metadataOnly)} ${addressKey(address)}`;
+}
+
+export function listReadKey(resource: Resource, { namespace, labelSelector, metadataOnly }: ListOptions): string {
+  return `${resource.apiVersion} ${resource.plural} ${Boolean(metadataOnly)} ${namespace ?? ''} ${labelSelector ?? ''}`;
+}
+
+export function scopeReadKey({ projection, namespace = '', narrowing }: Query): string {
+  return `${projection.id} ${namespace} ${narrowing ? `by ${narrowing.label ?? ''}` : ''}`;
+}

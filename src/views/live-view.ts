@@ -1,0 +1,108 @@
+import type { ListOptions, ReadOptions } from '../kube/client.ts';
+import { isTerminating, type Address, type Kind, type KubeObject, type Resource } from '../kube/objects.ts';
+import { NAMESPACES } from '../kube/resources.ts';
+import { isFailure, rowOf, type Query, type Row } from '../policy/projection.ts';
+import { listReadKey, objectReadKey, scopeReadKey, type LiveReads } from './live-reads.ts';
+import { topics } from './wakeups.ts';
+import type { View } from './view.ts';
+
+export interface ViewOptions {
+  /** On the clock of `performance.now()`. A read that is not back by then throws. */
+  readonly deadline?: number;
+  /** Told, before each read, the topics that would announce a different answer. */
+  readonly subscribe?: (topic: string) => void;
+}
+
+/**
+ * The cluster as it is: every answer comes from a read that began after this view was made.
+ * Make one for each question. It remembers its reads, so asking twice is free.
+ */
+export class LiveView implements View {
+  readonly #reads: LiveReads;
+  readonly #options: ViewOptions;
+  #remembered: Map<string, Promise<unknown>> | undefined;
+
+  constructor(reads: LiveReads, options: ViewOptions = {}) {
+    this.#reads = reads;
+    this.#options = options;
+  }
+
+  resource(kind: Kind, options: ReadOptions = {}): Promise<Resource | undefined> {
+    const key = `resource ${kind.apiVersion} ${kind.kind} ${Boolean(options.metadataOnly)}`;
+    return this.#once(key, () => this.#reads.resource(kind, options));
+  }
+
+  async find(query: Query, enough?: (row: Row) => boolean): Promise<readonly Row[]> {
+    subscribeToQuery(this.#options, query);
+    const confirmed = enough && (await this.#confirmHint(query, enough));
+    if (confirmed) return confirmed;
+    const key = `scope ${scopeReadKey(query)} ${JSON.stringify(query.narrowing?.values)}`;
+    return (await this.#once(key, () => this.#reads.scope(query))).find(query);
+  }
+
+  get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
+    return this.#once(`get ${objectReadKey(resource, address, options)}`, () =>
+      this.#reads.get(resource, address, options),
+    );
+  }
+
+  list(resource: Resource, options: ListOptions): Promise<readonly KubeObject[]> {
+    return this.#once(`list ${listReadKey(resource, options)}`, () => this.#reads.list(resource, options));
+  }
+
+  async namespaceLabels(name: string): Promise<Readonly<Record<string, string>>> {
+    this.#options.subscribe?.(topics.namespace(name));
+    return (await this.get(NAMESPACES, { name }, { metadataOnly: true }))?.metadata.labels ?? {};
+  }
+
+  async isTerminating(name: string): Promise<boolean> {
+    this.#options.subscribe?.(topics.namespace(name));
+    if (this.#reads.source.hints?.namespace(name)?.terminating === false) return false;
+    const namespace = await this.get(NAMESPACES, { name }, { metadataOnly: true }).catch(() => undefined);
+    return namespace !== undefined && isTerminating(namespace);
+  }
+
+  kubeholdMayDelete(resource: Resource, namespace: string): Promise<boolean> {
+    const key = `may delete ${listReadKey(resource, { namespace })}`;
+    return this.#once(key, () => this.#reads.source.kubeholdMayDelete(resource, namespace));
+  }
+
+  /** The index may not say that nothing matches, but it can name a match, which one GET then confirms. */
+  async #confirmHint(query: Query, enough: (row: Row) => boolean): Promise<Row[] | undefined> {
+    const { projection } = query;
+    const settles = (row: Row): boolean => {
+      const link = query.pick(row);
+      return link !== undefined && !isFailure(link) && enough(row);
+    };
+    const hinted = this.#reads.source.hints?.table(projection)?.find(query) ?? [];
+    const likely = hinted.find(settles);
+    const resource = likely && (await this.resource(projection.kind, projection));
+    const object = likely && resource && (await this.get(resource, likely, projection));
+    const row = object && rowOf(projection, object);
+    return row && settles(row) ? [row, ...hinted.filter((other) => other !== likely)] : undefined;
+  }
+
+  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
+    this.#remembered ??= new Map();
+    let result = this.#remembered.get(key) as Promise<T> | undefined;
+    if (!result) {
+      const { deadline } = this.#options;
+      result = deadline === undefined ? read() : before(deadline, read());
+      this.#remembered.set(key, result);
+    }
+    return result;
+  }
+}
+
+export function subscribeToQuery({ subscribe }: ViewOptions, { projection, keys }: Query): void {
+  if (subscribe) for (const key of keys) subscribe(topics.key(projection.id, key));
+}
+
+/** Stops waiting at the deadline. The work itself goes on, since others may be sharing it. */
+export function before<T>(deadline: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new Error('the API server did not answer in time'));
+    const timer = setTimeout(giveUp, deadline - performance.now());
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

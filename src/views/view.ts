@@ -1,0 +1,45 @@
+import type { ListOptions, ReadOptions } from '../kube/client.ts';
+import type { Address, Kind, KubeObject, Resource } from '../kube/objects.ts';
+import type { Query, Row } from '../policy/projection.ts';
+
+/** What can be asked of a cluster. A method that cannot answer throws; it never passes that off as "none". */
+export interface View {
+  /**
+   * Undefined if the cluster does not serve the kind. If it serves it in other versions only, its objects exist but
+   * their fields cannot be read: that throws, unless metadata, which all versions share, is enough.
+   */
+  resource(kind: Kind, options?: ReadOptions): Promise<Resource | undefined>;
+
+  /**
+   * The rows that the query picks. If one of them satisfies `enough`, the answer may be approximate:
+   * the first row is then certain and satisfies it, and the rest may be out of date.
+   */
+  find(query: Query, enough?: (row: Row) => boolean): Promise<readonly Row[]>;
+
+  get(resource: Resource, address: Address, options?: ReadOptions): Promise<KubeObject | undefined>;
+
+  list(resource: Resource, options: Omit<ListOptions, 'fieldSelector' | 'pageSize'>): Promise<readonly KubeObject[]>;
+
+  namespaceLabels(namespace: string): Promise<Readonly<Record<string, string>>>;
+
+  /** True is certain. False may be late, so it must only ever lead to holding an object longer. */
+  isTerminating(namespace: string): Promise<boolean>;
+
+  /** Whether Kubehold, whoever is asking, may delete such objects. */
+  kubeholdMayDelete(resource: Resource, namespace: string): Promise<boolean>;
+}
+
+export class UnservedVersion extends Error {}
+
+/** Picks, among the versions of a kind that are served, as `View.resource` describes. */
+export function chooseVersion<R extends Resource>(
+  served: readonly R[],
+  kind: Kind,
+  options: ReadOptions = {},
+): R | undefined {
+  const versions = served.filter((resource) => resource.kind === kind.kind);
+  const chosen = versions.find(({ apiVersion }) => apiVersion === kind.apiVersion);
+  if (chosen || options.metadataOnly || versions.length === 0) return chosen ?? versions[0];
+  const others = versions.map(({ apiVersion }) => apiVersion).join(', ');
+  throw new UnservedVersion(`the cluster serves ${kind.kind} as ${others}, not as ${kind.apiVersion}`);
+}

@@ -1,0 +1,168 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isAllowed } from '../kube/access.ts';
+import { Discovery } from '../kube/discovery.ts';
+import type { WatchContext } from '../kube/list-watch.ts';
+import { Mirror } from '../kube/mirror.ts';
+import { groupOf, isTerminating, type Kind, type Resource } from '../kube/objects.ts';
+import { CRDS, NAMESPACES } from '../kube/resources.ts';
+import { pause } from '../kube/time.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
+import type { Rule } from '../policy/compile.ts';
+import type { Projection } from '../policy/projection.ts';
+import { metadataProjection } from '../policy/usage-rule.ts';
+import { LiveReads, type Hints, type NamespaceState } from './live-reads.ts';
+import { LiveView, type ViewOptions } from './live-view.ts';
+import { chooseVersion, UnservedVersion, type View } from './view.ts';
+import { topics, type Announcer } from './wakeups.ts';
+import { WatchedIndex, type Demand } from './watched-index.ts';
+import { WatchedRules } from './watched-rules.ts';
+import { WatchedView } from './watched-view.ts';
+
+/** Discovery follows a CRD by a moment, so it is read once more this long after the CRD's event. */
+const DISCOVERY_LAG_MS = 1_000;
+
+/** An API service that was down, or a kind that arrives through one, comes with no CRD event. */
+const UNRESOLVED_RETRY_MS = 3_000;
+
+/** Everything that one replica watches, and the views made from it. */
+export class WatchedCluster implements Announcer {
+  readonly context: WatchContext;
+  readonly discovery: Discovery;
+  readonly rules: WatchedRules;
+  readonly namespaces: Mirror<NamespaceState>;
+  /** Resolves once this replica can decide. A kind that cannot be listed does not hold it up. */
+  readonly synced: Promise<void>;
+  readonly #index: WatchedIndex;
+  readonly #hints: Hints;
+  readonly #reads: LiveReads;
+  readonly #forControllers: boolean;
+  readonly #listeners = new Set<(topic: string) => void>();
+
+  /** Starts watching. Controllers also need the kinds of Usages and cleanup steps indexed, to be woken by them. */
+  constructor(context: WatchContext, options: { readonly forControllers: boolean }) {
+    const { client, log, signal } = context;
+    this.context = context;
+    this.#forControllers = options.forControllers;
+    this.discovery = new Discovery(client);
+    this.rules = new WatchedRules(context);
+    this.#index = new WatchedIndex(context, (topic) => this.#announce(topic));
+    this.namespaces = new Mirror(context, NAMESPACES, { metadataOnly: true }, (object) => ({
+      name: object.metadata.name,
+      labels: object.metadata.labels ?? {},
+      terminating: isTerminating(object),
+    }));
+    this.#hints = {
+      table: (projection) => this.#index.table(projection),
+      namespace: (name) => (this.namespaces.watch.live ? this.namespaces.get({ name }) : undefined),
+    };
+    this.#reads = new LiveReads({
+      client,
+      discovery: this.discovery,
+      hints: this.#hints,
+      kubeholdMayDelete: (resource, namespace) => isAllowed(client, { verb: 'delete', resource, namespace }),
+      onForbidden: () => this.#announce(topics.forbidden),
+    });
+
+    const planner = new WorkQueue({ name: 'index', concurrency: 1, reconcile: () => this.#planIndex(), log, signal });
+    this.rules.onChange((now, before) => {
+      if (now?.digest !== before?.digest) planner.add('');
+      if (holdsDifferently(now, before)) for (const rule of [now, before]) if (rule) this.#announceRule(rule);
+    });
+    this.namespaces.onChange((now, before) => {
+      if (!isDeepStrictEqual(now, before)) this.#announce(topics.namespace((now ?? before)?.name ?? ''));
+    });
+    const crds = new Mirror(context, CRDS, { metadataOnly: true }, ({ metadata }) =>
+      metadata.name.replace(/^[^.]*\./, ''),
+    );
+    void crds.synced.then(() => crds.onChange((now, before) => void this.#rediscover(now ?? before ?? '', planner)));
+    this.synced = Promise.all([this.rules.synced, this.namespaces.start().synced, crds.start().synced]).then(
+      async () => {
+        this.discovery.invalidate();
+        await this.#planIndex();
+        await this.#index.attempted();
+      },
+    );
+  }
+
+  /** Answers from consistent reads that begin after this call. */
+  live(options?: ViewOptions): View {
+    return new LiveView(this.#reads, options);
+  }
+
+  /** Answers from the watches wherever it can. */
+  watched(options?: ViewOptions): View {
+    return new WatchedView(this.#reads, this.#hints, options);
+  }
+
+  onTopic(listener: (topic: string) => void, signal: AbortSignal): void {
+    this.#listeners.add(listener);
+    signal.addEventListener('abort', () => this.#listeners.delete(listener));
+  }
+
+  #announce(topic: string): void {
+    for (const listener of this.#listeners) listener(topic);
+  }
+
+  #announceRule(rule: Rule): void {
+    if (rule.type === 'usage') {
+      const { name } = rule.of;
+      this.#announce(name === undefined ? topics.rulesFor(rule.of) : topics.usagesOf({ ...rule.of, name }));
+    } else {
+      for (const kind of [rule.enforced, rule.type === 'broken' ? undefined : rule.target]) {
+        if (kind) this.#announce(topics.rulesFor(kind));
+      }
+    }
+  }
+
+  async #rediscover(group: string, planner: WorkQueue): Promise<void> {
+    for (const delay of [0, DISCOVERY_LAG_MS]) {
+      await pause(delay, this.context.signal);
+      this.discovery.invalidate(group);
+      planner.add('');
+      this.#announce(topics.kinds);
+    }
+  }
+
+  async #planIndex(): Promise<Outcome> {
+    const book = this.rules.book();
+    let failed = false;
+    const resolve = async (kind: Kind, metadataOnly: boolean): Promise<Resource | undefined> => {
+      try {
+        return chooseVersion(await this.discovery.group(groupOf(kind.apiVersion)), kind, { metadataOnly });
+      } catch (error) {
+        failed ||= !(error instanceof UnservedVersion);
+        return undefined;
+      }
+    };
+
+    const projections: Projection[] = [];
+    for (const rule of book.all) {
+      if (rule.type === 'deletion' || (rule.type === 'finalizer' && this.#forControllers)) {
+        const target = await resolve(rule.target, true);
+        const relations = rule.type === 'deletion' ? rule.relations : rule.cleanup.map((step) => step.relation);
+        if (target) projections.push(...relations.map((relation) => relation.projection(target.namespaced)));
+      } else if (rule.type === 'usage' && this.#forControllers) {
+        projections.push(...(rule.by ? [rule.of, rule.by] : [rule.of]).map(metadataProjection));
+      }
+    }
+    const demands: Demand[] = [];
+    for (const projection of new Map(projections.map((each) => [each.id, each])).values()) {
+      const resource = await resolve(projection.kind, projection.metadataOnly);
+      if (resource) demands.push({ resource, projection });
+    }
+    this.#index.demand(demands);
+    return failed ? againAfter(UNRESOLVED_RETRY_MS) : DONE;
+  }
+}
+
+/** False for a change of status or metadata that leaves every hold as it was. */
+function holdsDifferently(now: Rule | undefined, before: Rule | undefined): boolean {
+  const bearing = (rule: Rule | undefined): unknown[] => [
+    rule?.identity.uid,
+    rule?.object.metadata.generation,
+    rule?.object.metadata.ownerReferences,
+    rule?.enforced,
+    rule?.type === 'usage' && rule.byWasSeen,
+  ];
+  return !isDeepStrictEqual(bearing(now), bearing(before));
+}

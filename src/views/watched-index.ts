@@ -1,0 +1,132 @@
+import { ListWatch, type WatchContext } from '../kube/list-watch.ts';
+import type { KubeObject, Resource } from '../kube/objects.ts';
+import { rowOf, type Projection, type Row } from '../policy/projection.ts';
+import { RowTable } from './row-table.ts';
+import { topics } from './wakeups.ts';
+
+export interface Demand {
+  readonly resource: Resource;
+  readonly projection: Projection;
+}
+
+/** One watch, feeding a table for each projection of its kind. */
+class KindIndex {
+  readonly watch: ListWatch;
+  readonly tables = new Map<string, { readonly projection: Projection; readonly table: RowTable }>();
+  /** Resolves once the first list has succeeded or failed. */
+  readonly attempted: Promise<void>;
+  readonly #announce: (topic: string) => void;
+  #unseen = new Set<Row>();
+  #hasListed = false;
+
+  constructor(context: WatchContext, resource: Resource, projections: Projection[], announce: (topic: string) => void) {
+    this.#announce = announce;
+    for (const projection of projections) this.tables.set(projection.id, { projection, table: new RowTable() });
+    const metadataOnly = projections.every((projection) => projection.metadataOnly);
+    this.watch = new ListWatch(
+      context,
+      resource,
+      { metadataOnly },
+      {
+        beginList: () => (this.#unseen = new Set([...this.tables.values()].flatMap(({ table }) => [...table.rows()]))),
+        put: (object) => this.#put(object),
+        endList: () => this.#sweep(),
+        remove: ({ metadata }) => {
+          for (const [id, { table }] of this.tables) this.#report(id, table.remove(metadata), undefined);
+        },
+      },
+    );
+    this.attempted = this.watch.relist().catch(() => undefined);
+    void this.watch.run();
+  }
+
+  #put(object: KubeObject): void {
+    for (const [id, { projection, table }] of this.tables) {
+      const before = table.get(object.metadata);
+      if (before) this.#unseen.delete(before);
+      if (before?.resourceVersion === object.metadata.resourceVersion) continue;
+      const row = rowOf(projection, object);
+      table.put(row);
+      this.#report(id, before, row);
+    }
+  }
+
+  #sweep(): void {
+    for (const [id, { table }] of this.tables) {
+      for (const row of this.#unseen) {
+        if (table.get(row) === row) this.#report(id, table.remove(row), undefined);
+      }
+    }
+    this.#unseen = new Set();
+    if (!this.#hasListed) this.#announce(topics.everything);
+    this.#hasListed = true;
+  }
+
+  #report(projectionId: string, before: Row | undefined, now: Row | undefined): void {
+    if (!this.#hasListed || (before && now && holdsAlike(before, now))) return;
+    const links = [...(before?.links ?? []), ...(now?.links ?? [])];
+    for (const key of new Set(links.map((link) => link.key))) this.#announce(topics.key(projectionId, key));
+    const namespace = (now ?? before)?.namespace;
+    if (namespace && links.length > 0) this.#announce(topics.contentsOf(namespace));
+  }
+}
+
+function holdsAlike(a: Row, b: Row): boolean {
+  return (
+    a.uid === b.uid &&
+    a.pendingFinalizers?.join() === b.pendingFinalizers?.join() &&
+    a.links.length === b.links.length &&
+    a.links.every((link, index) => link.key === b.links[index]?.key)
+  );
+}
+
+/** Identities and keys of the objects that rules refer to. It is always somewhat late, so it only gives hints. */
+export class WatchedIndex {
+  readonly #context: WatchContext;
+  readonly #announce: (topic: string) => void;
+  readonly #kinds = new Map<string, KindIndex>();
+  #byProjection = new Map<string, KindIndex>();
+
+  constructor(context: WatchContext, announce: (topic: string) => void) {
+    this.#context = context;
+    this.#announce = announce;
+  }
+
+  /** Undefined if the projection is not indexed or its watch is broken. */
+  table(projection: Projection): RowTable | undefined {
+    const kind = this.#byProjection.get(projection.id);
+    return kind?.watch.live ? kind.tables.get(projection.id)?.table : undefined;
+  }
+
+  /** Indexes exactly these from now on. A kind that gains a projection is listed again, as no objects were kept. */
+  demand(demands: readonly Demand[]): void {
+    const wanted = new Map<string, { resource: Resource; projections: Map<string, Projection> }>();
+    for (const { resource, projection } of demands) {
+      const key = `${resource.apiVersion} ${resource.plural}`;
+      const entry = wanted.get(key) ?? { resource, projections: new Map<string, Projection>() };
+      entry.projections.set(projection.id, projection);
+      wanted.set(key, entry);
+    }
+    for (const [key, kind] of this.#kinds) {
+      const ids = wanted.get(key)?.projections;
+      if (ids && [...ids.keys()].every((id) => kind.tables.has(id))) {
+        for (const id of kind.tables.keys()) if (!ids.has(id)) kind.tables.delete(id);
+      } else {
+        kind.watch.stop();
+        this.#kinds.delete(key);
+      }
+    }
+    this.#byProjection = new Map();
+    for (const [key, { resource, projections }] of wanted) {
+      const kind =
+        this.#kinds.get(key) ?? new KindIndex(this.#context, resource, [...projections.values()], this.#announce);
+      this.#kinds.set(key, kind);
+      for (const id of projections.keys()) this.#byProjection.set(id, kind);
+    }
+  }
+
+  /** Resolves once every kind has been listed, or has failed to be. */
+  async attempted(): Promise<void> {
+    await Promise.all([...this.#kinds.values()].map((kind) => kind.attempted));
+  }
+}

@@ -1,0 +1,142 @@
+import { digestOf } from '../api/digest.ts';
+import { RULE_RESOURCES } from '../api/names.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { unless } from '../kube/errors.ts';
+import type { WatchContext } from '../kube/list-watch.ts';
+import { Mirror, type MirrorListener } from '../kube/mirror.ts';
+import type { KubeObject, Resource } from '../kube/objects.ts';
+import { SharedReads } from '../kube/shared-reads.ts';
+import { compileRule, type Rule } from '../policy/compile.ts';
+import { RuleBook } from '../policy/rule-book.ts';
+
+/** Far more changes than can happen while one revision is being registered. */
+const REMEMBERED_FINGERPRINTS = 4_096;
+
+/** Up to this many GETs side by side cost less than one LIST of whole objects. */
+const MAX_GETS = 16;
+
+function keep(object: KubeObject, before?: Rule): Rule {
+  const { managedFields: _, ...metadata } = object.metadata;
+  return compileRule({ ...object, metadata }, before);
+}
+
+/** The rules of one kind, with a fingerprint of their UIDs and generations that is equal on every replica. */
+class KindOfRules {
+  readonly resource: Resource;
+  readonly mirror: Mirror<Rule>;
+  /** Fingerprints of states that this replica has reached or passed. Generations only rise, so none recurs. */
+  readonly reached = new Set<string>();
+  #sum = 0n;
+
+  constructor(context: WatchContext, resource: Resource) {
+    this.resource = resource;
+    this.mirror = new Mirror(context, resource, {}, keep);
+    this.mirror.onChange((now, before) => {
+      for (const rule of [now, before]) {
+        if (rule)
+          this.#sum ^= BigInt(`0x${digestOf([rule.identity.uid, rule.object.metadata.generation]).slice(0, 16)}`);
+      }
+      this.remember(this.fingerprint);
+    });
+    this.remember(this.fingerprint);
+  }
+
+  get fingerprint(): string {
+    return this.#sum.toString(36);
+  }
+
+  remember(fingerprint: string): void {
+    this.reached.delete(fingerprint);
+    this.reached.add(fingerprint);
+    for (const oldest of this.reached) {
+      if (this.reached.size <= REMEMBERED_FINGERPRINTS) break;
+      this.reached.delete(oldest);
+    }
+  }
+
+  /** The rules as they are stored now, reusing those that the mirror has at the right generation. */
+  async read(client: KubeClient): Promise<Rule[]> {
+    const listed = (await unless([404], client.list(this.resource, { metadataOnly: true }))) ?? [];
+    const rules: Rule[] = [];
+    const differing: KubeObject[] = [];
+    for (const object of listed) {
+      const { uid, generation } = object.metadata;
+      const rule = this.mirror.get(object.metadata);
+      if (rule?.identity.uid === uid && rule.object.metadata.generation === generation) rules.push(rule);
+      else differing.push(object);
+    }
+    if (differing.length > MAX_GETS) return (await client.list(this.resource)).map((object) => this.#compile(object));
+    const fetched = await Promise.all(differing.map(({ metadata }) => client.get(this.resource, metadata)));
+    return [...rules, ...fetched.flatMap((object) => (object ? [this.#compile(object)] : []))];
+  }
+
+  #compile(object: KubeObject): Rule {
+    return keep(object, this.mirror.get(object.metadata));
+  }
+}
+
+/** The cluster's policies and Usages, compiled as they arrive. */
+export class WatchedRules {
+  readonly synced: Promise<unknown>;
+  readonly #client: KubeClient;
+  readonly #kinds: readonly KindOfRules[];
+  readonly #reads = new SharedReads<RuleBook>();
+  #book: RuleBook | undefined;
+  #lastReached: string | undefined;
+
+  constructor(context: WatchContext) {
+    this.#client = context.client;
+    this.#kinds = Object.values(RULE_RESOURCES).map((resource) => new KindOfRules(context, resource));
+    this.onChange(() => (this.#book = undefined));
+    this.synced = Promise.all(this.#kinds.map(({ mirror }) => mirror.start().synced));
+  }
+
+  /** As the watches last saw them. */
+  book(): RuleBook {
+    return (this.#book ??= new RuleBook(this.#kinds.flatMap(({ mirror }) => mirror.values())));
+  }
+
+  /** Names the state that `book` is in. */
+  revision(): string {
+    return this.#kinds.map(({ fingerprint }) => fingerprint).join('.');
+  }
+
+  /** As they are stored, from reads begun after this call. */
+  read(): Promise<RuleBook> {
+    const read = async (): Promise<RuleBook> => {
+      const rules = (await Promise.all(this.#kinds.map((kind) => kind.read(this.#client)))).flat();
+      const watched = this.book();
+      const isSame =
+        rules.length === watched.all.length && rules.every((rule) => watched.get(rule.identity.uid) === rule);
+      return isSame ? watched : new RuleBook(rules);
+    };
+    return this.#reads.read('', read, undefined);
+  }
+
+  /** The rules at that revision or later: from the watches if they have got there, and otherwise read. */
+  atLeast(revision: string): RuleBook | Promise<RuleBook> {
+    if (revision === this.#lastReached) return this.book();
+    const fingerprints = revision.split('.');
+    if (this.#kinds.every(({ reached }, index) => reached.has(fingerprints[index] ?? ''))) {
+      this.#lastReached = revision;
+      return this.book();
+    }
+    return this.read().then((book) => {
+      if (book === this.book()) this.#lastReached = revision;
+      return book;
+    });
+  }
+
+  onChange(listener: MirrorListener<Rule>, signal?: AbortSignal): void {
+    for (const { mirror } of this.#kinds) mirror.onChange(listener, signal);
+  }
+}
+
+/** The rules as they are stored, for a caller that keeps no watches. Without Kubehold's CRDs there are none. */
+export async function readRules(
+  client: KubeClient,
+  resources: readonly Resource[] = Object.values(RULE_RESOURCES),
+): Promise<Rule[]> {
+  const lists = await Promise.all(resources.map((resource) => unless([404], client.list(resource))));
+  return lists.flatMap((objects = []) => objects.map((object) => keep(object)));
+}
