@@ -1,0 +1,109 @@
+import { describeObject, isTerminating, kindKey, type KubeObject, type Resource } from '../kube/objects.ts';
+import { NAMESPACES } from '../kube/resources.ts';
+import { selectorText } from '../kube/selector.ts';
+import type { CleanupStep, FinalizerRule } from '../policy/finalizer-rule.ts';
+import { isFailure, type Row } from '../policy/projection.ts';
+import { holderOf, type Holder } from './hold.ts';
+import { asTarget, type Situation } from './situation.ts';
+
+/** An object that a cleanup step is about. */
+export interface Dependent extends Holder {
+  readonly resource: Resource;
+  /** The step's action, except that in a terminating namespace a Wait on a neighbour becomes Delete. */
+  readonly action: 'Delete' | 'Wait';
+}
+
+export interface CleanupProgress {
+  /** The first step that is not finished. Absent: all are. */
+  readonly current?: { readonly index: number; readonly dependents: readonly Dependent[] };
+  /** Kubehold's own namespace, if a step so far would delete it. That is left until after the release. */
+  readonly deferred?: Dependent;
+}
+
+/** The rule's finalizer and legacy names that the object carries. Any of them triggers the cleanup. */
+export function finalizersCarried(rule: FinalizerRule, object: KubeObject): string[] {
+  const { finalizers = [] } = object.metadata;
+  if (finalizers.length === 0) return [];
+  return [rule.nameFor(object), ...rule.replaces].filter((name) => finalizers.includes(name));
+}
+
+/** Where the cleanup of `target`, given in the version that the rule reads, stands. Throws if that cannot be told. */
+export async function cleanupProgress(
+  situation: Situation,
+  rule: FinalizerRule,
+  target: KubeObject,
+): Promise<CleanupProgress> {
+  let deferred: Dependent | undefined;
+  for (const [index, step] of rule.cleanup.entries()) {
+    const all = await dependentsOf(situation, rule, step, target);
+    const own = all.find((each) => kindKey(each) === kindKey(NAMESPACES) && each.name === situation.ownNamespace);
+    if (own?.action === 'Delete') deferred = own;
+    const dependents = all.filter((each) => each !== deferred);
+    if (dependents.length > 0) return { current: { index, dependents }, deferred };
+  }
+  return { deferred };
+}
+
+/** What one step still has to delete or wait for. */
+export async function dependentsOf(
+  situation: Situation,
+  rule: FinalizerRule,
+  step: CleanupStep,
+  target: KubeObject,
+): Promise<Dependent[]> {
+  const { view } = situation;
+  const query = step.relation.query(target);
+  const rows = query ? await view.find(query) : [];
+  const resource = query && rows.length > 0 && (await view.resource(query.projection.kind, query.projection));
+  if (!resource) return [];
+  for (const row of rows) {
+    const link = query.pick(row);
+    if (link && isFailure(link)) throw new Error(`${describeObject(holderOf(resource, row))}: ${link.via}`);
+  }
+  const dependent = (row: Row, action: Dependent['action']): Dependent => ({
+    ...holderOf(resource, row),
+    resource,
+    action,
+  });
+  if (step.action === 'Delete') {
+    return (await unshared(situation, rule, step, target, rows)).map((row) => dependent(row, 'Delete'));
+  }
+
+  // The namespace controller deletes nothing else while a Pod remains, so waiting for it there can be for ever.
+  const { namespace } = target.metadata;
+  if (!namespace || !(await view.isTerminating(namespace))) return rows.map((row) => dependent(row, 'Wait'));
+  const mayDelete = await view.kubeholdMayDelete(resource, namespace);
+  return rows.flatMap((row) => {
+    if (row.namespace !== namespace || row.pendingFinalizers)
+      return [dependent(row, mayDelete && row.namespace === namespace ? 'Delete' : 'Wait')];
+    return mayDelete ? [dependent(row, 'Delete')] : [];
+  });
+}
+
+/** Last one out: leaves out the rows that another live target of the rule matches too. */
+async function unshared(
+  { view }: Situation,
+  rule: FinalizerRule,
+  { relation }: CleanupStep,
+  target: KubeObject,
+  rows: readonly Row[],
+): Promise<readonly Row[]> {
+  const resource = await view.resource(rule.target, rule);
+  if (!resource) return rows;
+  const isLocal = !relation.crossesNamespaces && rows.every((row) => row.namespace);
+  const siblings = await view.list(resource, {
+    namespace: isLocal ? target.metadata.namespace : undefined,
+    labelSelector: selectorText(rule.target.selector),
+    metadataOnly: rule.metadataOnly,
+  });
+  let remaining = rows;
+  for (const object of siblings) {
+    if (object.metadata.uid === target.metadata.uid || isTerminating(object)) continue;
+    if (!rule.target.matches(object)) continue;
+    const query = relation.query(object);
+    const unmatched = query ? remaining.filter((row) => !query.pick(row)) : remaining;
+    if (unmatched.length < remaining.length && (await asTarget(view, rule, { object, whole: true })))
+      remaining = unmatched;
+  }
+  return remaining;
+}

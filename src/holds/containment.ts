@@ -1,0 +1,133 @@
+import { identityOf, isRecord, isTerminating, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
+import { CRDS, NAMESPACES } from '../kube/resources.ts';
+import { selectorText } from '../kube/selector.ts';
+import type { DeletionRule } from '../policy/deletion-rule.ts';
+import type { LapsedRule } from '../policy/rule-book.ts';
+import type { UsageRule } from '../policy/usage-rule.ts';
+import { lapseOf, orDoubt, type RuleFilter } from './direct-holds.ts';
+import { merged, NOTHING, type Finding, type Hold } from './hold.ts';
+import { policyHolds } from './policy-holds.ts';
+import { isExcluded, selectorsMatch, type Situation, type Subject } from './situation.ts';
+import { matchesOf, usageHolds } from './usage-holds.ts';
+
+/** Deleting a Namespace or a CRD deletes other objects, with no review or too late for one to help. */
+interface Container {
+  readonly object: KubeObject;
+  /** Set for a Namespace. */
+  readonly namespace?: string;
+  holdsKind(kind: Kind): boolean;
+  holds(object: Kind & { readonly namespace?: string | undefined }): boolean;
+}
+
+export function isContainer({ apiVersion, kind }: Kind): boolean {
+  return (
+    (kind === NAMESPACES.kind && apiVersion === NAMESPACES.apiVersion) ||
+    (kind === CRDS.kind && apiVersion === CRDS.apiVersion)
+  );
+}
+
+/** The kind that a whole CRD defines, in no particular version. */
+export function kindDefinedBy(crd: KubeObject): Kind {
+  const { group, names } = isRecord(crd['spec']) ? crd['spec'] : {};
+  return { apiVersion: `${String(group)}/*`, kind: String(isRecord(names) && names['kind']) };
+}
+
+/** The holds on a Namespace's or a CRD's contents that would not end with it. */
+export async function containedHolds(situation: Situation, subject: Subject, counts: RuleFilter): Promise<Finding> {
+  if (isExcluded(situation, subject.object)) return NOTHING;
+  const container = await containerOf(situation, subject);
+  const on = identityOf(subject.object);
+  const { policies, lapsed, usages } = situation.rules;
+  const { holds, doubts } = merged(
+    await Promise.all([
+      ...policies
+        .filter((rule) => counts(rule) && container.holdsKind(rule.target))
+        .map((rule) => orDoubt(rule, on, policyHoldsInside(situation, container, rule))),
+      ...lapsed
+        .filter((rule) => counts(rule) && container.holdsKind(rule.enforced))
+        .map((rule) => orDoubt(rule, on, lapsedHoldsInside(situation, container, rule))),
+      ...usages
+        .filter((rule) => counts(rule) && container.holdsKind(rule.of))
+        .map((rule) => orDoubt(rule, on, usageHoldsInside(situation, container, rule))),
+    ]),
+  );
+  const survives = ({ rule, holder }: Hold): boolean =>
+    !holder || (rule.type === 'usage' && !rule.by) || !container.holds(holder);
+  return {
+    holds: holds.filter(survives).map((hold) => ({ ...hold, contained: true })),
+    doubts: doubts.map((doubt) => ({ ...doubt, contained: true })),
+  };
+}
+
+async function containerOf({ view }: Situation, { object, whole }: Subject): Promise<Container> {
+  if (object.kind === NAMESPACES.kind) {
+    const { name } = object.metadata;
+    return { object, namespace: name, holdsKind: () => true, holds: ({ namespace }) => namespace === name };
+  }
+  const crd = whole ? object : await view.get(CRDS, object.metadata);
+  const defined = crd && kindKey(kindDefinedBy(crd));
+  const holdsKind = (kind: Kind): boolean => kindKey(kind) === defined;
+  return { object, holdsKind, holds: holdsKind };
+}
+
+async function policyHoldsInside(situation: Situation, container: Container, rule: DeletionRule): Promise<Finding> {
+  const { view } = situation;
+  const { namespace } = container;
+  const resource = await view.resource(rule.target, rule);
+  if (!resource) return NOTHING;
+  if (namespace) {
+    const { namespaceSelector } = rule.target;
+    if (!resource.namespaced || !(await selectorsMatch(view, { namespaceSelector }, container.object))) return NOTHING;
+    const reachesIn = rule.relations.map(
+      async ({ crossesNamespaces, others }) =>
+        crossesNamespaces || (await view.resource(others, { metadataOnly: true }))?.namespaced === false,
+    );
+    if (!rule.locked && !(await Promise.all(reachesIn)).includes(true)) return NOTHING;
+  }
+  const labelSelector = selectorText(rule.target.selector);
+  const objects = await view.list(resource, { namespace, labelSelector, metadataOnly: rule.metadataOnly });
+  const effort = { thorough: true, allNamespaces: !namespace };
+  const findings = targetsAmong(situation, objects).map((object) =>
+    orDoubt(rule, identityOf(object), policyHolds(situation, rule, { object, whole: true }, effort)),
+  );
+  return merged(await Promise.all(findings));
+}
+
+async function lapsedHoldsInside(situation: Situation, { namespace }: Container, rule: LapsedRule): Promise<Finding> {
+  const { view } = situation;
+  const { enforced } = rule;
+  if (namespace && !enforced.namespaced) return NOTHING;
+  const objects = await view.list(enforced, {
+    namespace,
+    labelSelector: selectorText(enforced.selector),
+    metadataOnly: true,
+  });
+  for (const object of targetsAmong(situation, objects)) {
+    if (await selectorsMatch(view, enforced, object)) throw lapseOf(rule);
+  }
+  return NOTHING;
+}
+
+async function usageHoldsInside(situation: Situation, { namespace }: Container, usage: UsageRule): Promise<Finding> {
+  const { view } = situation;
+  if (namespace) {
+    if (usage.of.namespace !== namespace) return NOTHING;
+    const isLocal = usage.by && usage.identity.namespace === namespace;
+    if (isLocal && (await view.resource(usage.by, { metadataOnly: true }))?.namespaced !== false) return NOTHING;
+  }
+  const { resource, rows } = await matchesOf(view, usage.of);
+  if (!resource || (namespace && !resource.namespaced)) return NOTHING;
+  const objects = usage.of.name
+    ? await Promise.all(rows.map((row) => view.get(resource, row, { metadataOnly: true })))
+    : await view.list(resource, { namespace: usage.of.namespace, metadataOnly: true });
+  const findings = targetsAmong(situation, objects).map((object) =>
+    usageHolds(situation, [usage], object, { thorough: true }),
+  );
+  return merged(await Promise.all(findings));
+}
+
+function targetsAmong(situation: Situation, objects: readonly (KubeObject | undefined)[]): KubeObject[] {
+  return objects.filter(
+    (object): object is KubeObject => !!object && !isTerminating(object) && !isExcluded(situation, object),
+  );
+}

@@ -1,0 +1,73 @@
+import type { Identity, Kind } from '../kube/objects.ts';
+import type { BrokenRule } from '../policy/compile.ts';
+import type { DeletionRule } from '../policy/deletion-rule.ts';
+import type { Row } from '../policy/projection.ts';
+import type { UsageRule } from '../policy/usage-rule.ts';
+
+export type HoldingRule = DeletionRule | UsageRule | BrokenRule;
+
+export interface Holder extends Identity {
+  readonly uid: string;
+  readonly terminating: boolean;
+}
+
+interface Claim {
+  readonly rule: HoldingRule;
+  /** The object that was asked about or, if `contained`, one that would be deleted with it. */
+  readonly on: Identity;
+  /** Set for a claim on something inside the Namespace or CRD that was asked about. */
+  readonly contained?: boolean;
+}
+
+export interface Hold extends Claim {
+  /** Absent for a lock. The Usage itself where it has only a reason, or its `by` does not exist yet. */
+  readonly holder?: Holder;
+  /** The holder's field that refers to the object. */
+  readonly via?: string;
+  /** When the hold may end although no object changes, in epoch milliseconds. */
+  readonly until?: number;
+}
+
+/** A rule that may hold the object, but could not be evaluated. */
+export interface Doubt extends Claim {
+  readonly cause: unknown;
+}
+
+/** The answer to "what holds this object?". Only an answer with no hold and no doubt means "nothing". */
+export interface Finding {
+  readonly holds: readonly Hold[];
+  readonly doubts: readonly Doubt[];
+}
+
+export const NOTHING: Finding = { holds: [], doubts: [] };
+
+export function merged(findings: readonly Finding[]): Finding {
+  if (findings.length <= 1) return findings[0] ?? NOTHING;
+  return { holds: findings.flatMap(({ holds }) => holds), doubts: findings.flatMap(({ doubts }) => doubts) };
+}
+
+export function isNothing({ holds, doubts }: Finding): boolean {
+  return holds.length === 0 && doubts.length === 0;
+}
+
+export function filtered({ holds, doubts }: Finding, keep: (claim: Hold | Doubt) => boolean): Finding {
+  return { holds: holds.filter(keep), doubts: doubts.filter(keep) };
+}
+
+/** Whether a rule refuses, rather than only reports. */
+export function denies(rule: HoldingRule): boolean {
+  return rule.enforcement === 'Deny';
+}
+
+export function allowsReplay({ rule, contained }: Hold | Doubt): boolean {
+  return rule.replay !== undefined && !contained;
+}
+
+/** The rules behind these claims, each once. */
+export function rulesOf(claims: readonly (Hold | Doubt)[]): HoldingRule[] {
+  return [...new Map(claims.map(({ rule }) => [rule.identity.uid, rule])).values()];
+}
+
+export function holderOf({ apiVersion, kind }: Kind, { namespace, name, uid, pendingFinalizers }: Row): Holder {
+  return { apiVersion, kind, namespace, name, uid, terminating: pendingFinalizers !== undefined };
+}
