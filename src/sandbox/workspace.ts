@@ -11,7 +11,7 @@ import type { Writable } from 'node:stream';
 const JANITOR = `
 while read -r line; do groups=$line; done
 for group in $groups; do kill -s KILL -- "-$group"; done
-rm -rf "$1" || { sleep 1; rm -rf "$1"; }`;
+command -p rm -rf "$1" || { command -p sleep 1; command -p rm -rf "$1"; }`;
 
 /** Enough to show why a server stopped. */
 const LOG_TAIL_LINES = 20;
