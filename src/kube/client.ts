@@ -60,21 +60,21 @@ const SILENCE_GRACE_MS = 3_000;
 /** Raw JSON requests. Every read is consistent: none is sent with a resourceVersion. Failures are `KubeError`s. */
 export class KubeClient {
   readonly connection: Connection;
-  readonly #signal: AbortSignal | undefined;
+  readonly #signals: readonly AbortSignal[];
 
-  constructor(connection: Connection, signal?: AbortSignal) {
+  constructor(connection: Connection, signals: AbortSignal | readonly AbortSignal[] = []) {
     this.connection = connection;
-    this.#signal = signal;
-    if (signal) setMaxListeners(0, signal);
+    this.#signals = [...new Set([signals].flat())];
+    for (const signal of this.#signals) setMaxListeners(0, signal);
   }
 
-  /** A client whose requests, those in flight included, all fail once the signal aborts. */
+  /** A client whose requests, those in flight included, all fail once this signal or an earlier one aborts. */
   until(signal: AbortSignal): KubeClient {
-    return new KubeClient(this.connection, signal);
+    return new KubeClient(this.connection, [...this.#signals, signal]);
   }
 
   request(request: Request): Promise<Response> {
-    return send(this.connection, { signal: this.#signal, ...request });
+    return this.#fenced((signal) => send(this.connection, { signal, ...request }));
   }
 
   /** Undefined if there is no such object. */
@@ -127,16 +127,15 @@ export class KubeClient {
       query: { ...query, labelSelector, fieldSelector, resourceVersion },
       headers: accept(options, 'PartialObjectMetadata'),
       timeoutMs: seconds * 1000 + SILENCE_GRACE_MS,
-      signal: this.#signal,
     };
-    await stream(this.connection, request, {
-      onOpen: handlers.onOpen,
-      onValue: (value) => {
-        const event = value as { type: WatchEvent['type'] | 'ERROR'; object: { code?: number } };
-        if (event.type === 'ERROR') throw statusError(event.object.code ?? 500, event.object);
-        handlers.onEvent({ type: event.type, object: withKind(resource, event.object) });
-      },
-    });
+    const onValue = (value: unknown): void => {
+      const event = value as { type: WatchEvent['type'] | 'ERROR'; object: { code?: number } };
+      if (event.type === 'ERROR') throw statusError(event.object.code ?? 500, event.object);
+      handlers.onEvent({ type: event.type, object: withKind(resource, event.object) });
+    };
+    await this.#fenced((signal) =>
+      stream(this.connection, { ...request, signal }, { onOpen: handlers.onOpen, onValue }),
+    );
   }
 
   create(resource: Resource, object: { metadata: Partial<Address> }, options: WriteOptions = {}): Promise<KubeObject> {
@@ -176,6 +175,22 @@ export class KubeClient {
     } catch (error) {
       if (hasCode(error, 404)) return false;
       throw error;
+    }
+  }
+
+  /** Not `AbortSignal.any`, which in Node 20 leaves an entry on a long-lived signal for each call. */
+  async #fenced<T>(use: (signal: AbortSignal | undefined) => Promise<T>): Promise<T> {
+    if (this.#signals.length <= 1) return use(this.#signals[0]);
+    const any = new AbortController();
+    const abort = (): void => any.abort();
+    for (const signal of this.#signals) {
+      if (signal.aborted) abort();
+      signal.addEventListener('abort', abort);
+    }
+    try {
+      return await use(any.signal);
+    } finally {
+      for (const signal of this.#signals) signal.removeEventListener('abort', abort);
     }
   }
 

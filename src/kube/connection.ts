@@ -80,7 +80,7 @@ export class Connection {
       rejectUnauthorized,
       ...(cluster?.tlsServerName && { servername: cluster.tlsServerName }),
     };
-    const identity = [ca, cert, key].join();
+    const identity = JSON.stringify([ca, cert, key]);
     if (this.#pool?.identity !== identity) {
       const pooling = { keepAlive: true, timeout: IDLE_SOCKET_MS };
       const agent =

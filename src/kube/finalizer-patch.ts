@@ -63,7 +63,11 @@ export async function changeFinalizers(
     const patch = finalizerPatch(current, change);
     if (patch.length === 0) return current;
     try {
-      return await unless([404], client.jsonPatch(resource, current.metadata, patch));
+      const sentFor: string = current.metadata.resourceVersion;
+      current = await unless([404], client.jsonPatch(resource, current.metadata, patch));
+      // A removal passes although one of these names was added since we looked, so the answer is checked too.
+      // If nothing was stored, a webhook has undone the change and would do so again.
+      if (current?.metadata.resourceVersion === sentFor || attempt === MAX_ATTEMPTS) return current;
     } catch (error) {
       if (!hasCode(error, 422, 409) || attempt === MAX_ATTEMPTS) throw error;
       current = await client.get(resource, object.metadata, { metadataOnly: true });
