@@ -1,0 +1,96 @@
+# Prometheus alert rules for Kubehold. docs/metrics.md says what to do about each.
+# They assume that the scrape job's name contains "kubehold", and that one Prometheus sees one installation.
+groups:
+  - name: kubehold
+    rules:
+      - alert: KubeholdDown
+        expr: absent(up{job=~".*kubehold.*"} == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No Kubehold replica answers, so guarded deletions may all be failing.
+
+      - alert: KubeholdNoLeader
+        expr: max(kubehold_leader) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica runs the controllers, so replays, cleanups and policy changes are waiting.
+
+      - alert: KubeholdCannotDecide
+        expr: |
+          sum(rate(kubehold_decisions_total{verdict="undecided"}[5m]))
+            / sum(rate(kubehold_decisions_total[5m])) > 0.01
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Kubehold cannot decide {{ $value | humanizePercentage }} of deletions.
+
+      - alert: KubeholdSlowDecisions
+        expr: histogram_quantile(0.99, sum by (le) (rate(kubehold_decision_duration_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: More than 1% of decisions take over a second.
+
+      - alert: KubeholdRejectsReviews
+        expr: sum by (outcome) (rate(kubehold_reviews_total{outcome=~"overloaded|too_large"}[5m])) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Reviews are turned away as {{ $labels.outcome }}.
+
+      - alert: KubeholdRuleNotReady
+        expr: max by (kind) (kubehold_rules{ready="false"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Objects of kind {{ $labels.kind }} that are not Ready ({{ $value }}) protect nothing or refuse everything.
+
+      - alert: KubeholdWatchBroken
+        expr: max by (resource) (kubehold_watches{live="false"}) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Kubehold cannot watch {{ $labels.resource }}.
+
+      - alert: KubeholdReplaysFailing
+        expr: sum(rate(kubehold_replays_total{outcome="failed"}[5m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: A queued deletion is due but keeps failing.
+
+      - alert: KubeholdQueuedDeletionExpired
+        expr: sum(increase(kubehold_replays_total{outcome="expired"}[1h])) > 0
+        labels: { severity: info }
+        annotations:
+          summary: A queued deletion expired, so an object that somebody asked to delete is still there.
+
+      - alert: KubeholdCleanupStuck
+        expr: max(kubehold_oldest_terminating_object_age_seconds) > 3600
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: An object has been waiting for its cleanup for over an hour.
+
+      - alert: KubeholdCleanupGaveUp
+        expr: sum(increase(kubehold_cleanups_total{outcome="gave_up"}[1h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A finalizer was released before its cleanup had finished.
+
+      # Renewal is due with a third of the life left, so these two suit lifetimes of a month or more.
+      - alert: KubeholdCertificateExpiring
+        expr: min(kubehold_certificate_expiry_timestamp_seconds) - time() < 7 * 86400
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The serving certificate expires within a week.
+
+      - alert: KubeholdCertificateExpiring
+        expr: min(kubehold_certificate_expiry_timestamp_seconds) - time() < 86400
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The serving certificate expires within a day, and guarded deletions will then fail.
