@@ -1,4 +1,3 @@
-import { FIELD_MANAGER } from '../kube/client.ts';
 import { isRecord, type KubeObject, type ObjectMeta } from '../kube/objects.ts';
 
 /** A MemberClusterAnnounce, and when its member was last heard. */
@@ -20,6 +19,8 @@ export interface Clock {
   readonly monotonic: number;
 }
 
+const OWN_PREFIX = 'kubehold.io/';
+
 /** The API server rounds its times down to the second. */
 const ROUNDING_MS = 1_000;
 
@@ -39,20 +40,20 @@ export function hear(object: KubeObject, before: Announce | undefined, atStart: 
 /** Leaves out finalizers and Kubehold's own marks, which change without the member. */
 function pulseOf({ uid, generation, labels, annotations }: ObjectMeta): string {
   const marks = [labels, annotations].map((map = {}) =>
-    Object.entries(map).filter(([name]) => !name.startsWith('kubehold.io/')),
+    Object.entries(map).filter(([name]) => !name.startsWith(OWN_PREFIX)),
   );
   return JSON.stringify([uid, generation, marks]);
 }
 
 function lastHeartbeat({ managedFields, creationTimestamp }: ObjectMeta): number | undefined {
   if (!managedFields?.length) return undefined;
-  const times = managedFields
-    .filter(({ manager, fieldsV1 }) => manager !== FIELD_MANAGER && ownsMarks(fieldsV1))
-    .map(({ time }) => time);
+  const times = managedFields.filter(({ fieldsV1 }) => ownsMarks(fieldsV1)).map(({ time }) => time);
   return Math.max(...[creationTimestamp, ...times].map((time) => Date.parse(time ?? '') || 0));
 }
 
 function ownsMarks(fields: unknown): boolean {
   const metadata = isRecord(fields) && fields['f:metadata'];
-  return isRecord(metadata) && ('f:annotations' in metadata || 'f:labels' in metadata);
+  if (!isRecord(metadata)) return false;
+  const names = [metadata['f:annotations'], metadata['f:labels']].filter(isRecord).flatMap((map) => Object.keys(map));
+  return names.some((name) => name.startsWith('f:') && !name.startsWith(`f:${OWN_PREFIX}`));
 }

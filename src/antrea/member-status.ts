@@ -75,29 +75,29 @@ class MemberStatus {
   }
 
   async #reconcile(namespace: string): Promise<Outcome> {
-    const began = performance.now();
+    // Members are judged as of now: a read that takes long says nothing of the time it took.
+    const began = readClock();
     // The watches only say whether to write. What is written comes from fresh reads, so that a late watch
     // cannot disconnect a live member.
-    if (this.#hasWork(namespace)) {
+    if (this.#hasWork(namespace, began)) {
       await this.#announces.watch.relist();
-      await this.#write(namespace);
+      await this.#write(namespace, began);
     }
     const deadlines = this.#announcesIn(namespace).map(({ heardAt }) => heardAt + this.#timeoutMs);
-    const next = Math.min(...deadlines.filter((deadline) => deadline > began));
+    const next = Math.min(...deadlines.filter((deadline) => deadline > began.monotonic));
     return next === Infinity ? DONE : againAfter(Math.max(1, next - performance.now()));
   }
 
-  #hasWork(namespace: string): boolean {
+  #hasWork(namespace: string, now: Clock): boolean {
     const announces = this.#announcesIn(namespace);
     const isStale = (set: ClusterSet): boolean =>
-      set.metadata.namespace === namespace && Boolean(changedStatus(set, announces, this.#timeoutMs, readClock()));
+      set.metadata.namespace === namespace && Boolean(changedStatus(set, announces, this.#timeoutMs, now));
     return announces.some(({ object }) => dueForRelease(object).length > 0) || this.#sets.values().some(isStale);
   }
 
-  async #write(namespace: string): Promise<void> {
+  async #write(namespace: string, now: Clock): Promise<void> {
     const { client } = this.#context;
     const announces = this.#announcesIn(namespace);
-    const now = readClock();
     for (const set of (await unless([404], client.list(CLUSTER_SETS, { namespace }))) ?? []) {
       const status = changedStatus(set, announces, this.#timeoutMs, now);
       if (status) await this.#writeStatus(set, status);

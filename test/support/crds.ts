@@ -36,6 +36,18 @@ export function crd(kind, { scope = 'Namespaced', versions = ['v1'], group = 'ex
 const THIRD_PARTY = {
   ClusterClaim: ['antrea-v1.8/multicluster.crd.antrea.io_clusterclaims.yaml', 'manifests/sandbox/clusterclaims.yaml'],
   ClusterSet: ['antrea-v1.8/multicluster.crd.antrea.io_clustersets.yaml', 'manifests/sandbox/clustersets.yaml'],
+  'ClusterSet v1alpha2': [
+    'antrea-latest/multicluster.crd.antrea.io_clustersets.yaml',
+    'test/fixtures/antrea/clustersets-two-versions.yaml',
+  ],
+  MemberClusterAnnounce: [
+    'antrea-v1.8/multicluster.crd.antrea.io_memberclusterannounces.yaml',
+    crd('MemberClusterAnnounce', { group: 'multicluster.crd.antrea.io', versions: ['v1alpha1'] }),
+  ],
+  'MemberClusterAnnounce latest': [
+    'antrea-latest/multicluster.crd.antrea.io_memberclusterannounces.yaml',
+    crd('MemberClusterAnnounce', { group: 'multicluster.crd.antrea.io', versions: ['v1alpha1'] }),
+  ],
   ResourceExport: [
     'antrea-latest/multicluster.crd.antrea.io_resourceexports.yaml',
     'manifests/sandbox/resourceexports.yaml',
