@@ -25,6 +25,7 @@ export async function isAllowed(client: KubeClient, action: Action, user?: User)
   const subject = user && { user: user.username, uid: user.uid, groups: user.groups, extra: user.extra };
   const { body } = await client.request({
     method: 'POST',
+    isRead: true,
     path: `/apis/authorization.k8s.io/v1/${kind.toLowerCase()}s`,
     body: { apiVersion: 'authorization.k8s.io/v1', kind, spec: { resourceAttributes, ...subject } },
   });

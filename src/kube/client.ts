@@ -126,6 +126,7 @@ export class KubeClient {
       path: collectionPath(resource, options.namespace),
       query: { ...query, labelSelector, fieldSelector, resourceVersion },
       headers: accept(options, 'PartialObjectMetadata'),
+      isRead: false,
       timeoutMs: seconds * 1000 + SILENCE_GRACE_MS,
     };
     const onValue = (value: unknown): void => {

@@ -4,8 +4,15 @@ import https from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from './errors.ts';
 
+export interface Agents {
+  /** For reads, which come in bursts of thousands. */
+  readonly bounded: http.Agent;
+  /** For watches, and for writes: a write may be waiting for our own webhook, whose reads must not queue behind it. */
+  readonly open: http.Agent;
+}
+
 export interface Credentials {
-  readonly agent: http.Agent;
+  readonly agents: Agents;
   readonly headers: http.OutgoingHttpHeaders;
   readonly auth?: string | null | undefined;
 }
@@ -16,7 +23,10 @@ const CREDENTIALS_REUSE_MS = 5_000;
 /** Below the 90 s after which Go servers close an idle connection, so that we close first. */
 const IDLE_SOCKET_MS = 60_000;
 
-/** Where the API server is and how to log in, with one pool of kept-alive connections. */
+/** More reads side by side would only queue in the API server, at the price of a TLS handshake each. */
+const MAX_READS = 64;
+
+/** Where the API server is and how to log in, with pools of kept-alive connections. */
 export class Connection {
   readonly server: URL;
   /** The namespace of the kubeconfig context, if it names one. */
@@ -24,7 +34,7 @@ export class Connection {
   readonly #config: KubeConfig;
   #credentials: Promise<Credentials> | undefined;
   #loadedAt = 0;
-  #pool: { readonly identity: string; readonly agent: http.Agent } | undefined;
+  #pool: { readonly identity: string; readonly agents: Agents } | undefined;
 
   /** Without a file it follows kubectl: KUBECONFIG, ~/.kube/config, then the Pod's ServiceAccount. */
   constructor(options: { readonly kubeconfig?: string | undefined; readonly context?: string | undefined } = {}) {
@@ -62,7 +72,8 @@ export class Connection {
   }
 
   close(): void {
-    this.#pool?.agent.destroy();
+    this.#pool?.agents.bounded.destroy();
+    this.#pool?.agents.open.destroy();
   }
 
   async #load(): Promise<Credentials> {
@@ -70,7 +81,8 @@ export class Connection {
     await this.#config.applyToHTTPSOptions(options);
     const login = { headers: (options.headers ?? {}) as http.OutgoingHttpHeaders, auth: options.auth };
     const cluster = this.#config.getCurrentCluster();
-    if (cluster?.proxyUrl && options.agent instanceof http.Agent) return { ...login, agent: options.agent };
+    if (cluster?.proxyUrl && options.agent instanceof http.Agent)
+      return { ...login, agents: { bounded: options.agent, open: options.agent } };
 
     const { ca, cert, key, rejectUnauthorized = true } = options;
     const tls = {
@@ -82,11 +94,13 @@ export class Connection {
     };
     const identity = JSON.stringify([ca, cert, key]);
     if (this.#pool?.identity !== identity) {
-      const pooling = { keepAlive: true, timeout: IDLE_SOCKET_MS };
-      const agent =
-        this.server.protocol === 'http:' ? new http.Agent(pooling) : new https.Agent({ ...pooling, ...tls });
-      this.#pool = { identity, agent };
+      const Agent = this.server.protocol === 'http:' ? http.Agent : https.Agent;
+      const pooling = { keepAlive: true, timeout: IDLE_SOCKET_MS, ...tls };
+      this.#pool = {
+        identity,
+        agents: { bounded: new Agent({ ...pooling, maxSockets: MAX_READS }), open: new Agent(pooling) },
+      };
     }
-    return { ...login, agent: this.#pool.agent };
+    return { ...login, agents: this.#pool.agents };
   }
 }

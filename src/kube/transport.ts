@@ -11,6 +11,8 @@ export interface Request {
   readonly query?: Readonly<Record<string, string | undefined>>;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: unknown;
+  /** Whether it is short and calls no webhook, and so may wait for a connection. Default: if it is a GET. */
+  readonly isRead?: boolean;
   /** For the whole exchange, retries included. */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal | undefined;
@@ -79,10 +81,10 @@ export function statusError(code: number, answer: unknown): KubeError {
 }
 
 async function open(connection: Connection, request: Request, timeoutMs: number): Promise<http.IncomingMessage> {
-  const { agent, headers, auth } = await connection.credentials();
+  const { agents, headers, auth } = await connection.credentials();
   const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
   const options: https.RequestOptions = {
-    agent,
+    agent: (request.isRead ?? request.method === 'GET') ? agents.bounded : agents.open,
     auth,
     method: request.method,
     path: connection.server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),

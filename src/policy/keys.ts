@@ -47,7 +47,7 @@ export function keysOfExpression(source: string, field: FieldPath): KeySource {
     read: (object, pointingAt) =>
       atField(field, () => {
         const result = expression.evaluate(object);
-        const values = [result].flat(2);
+        const values = [result].flat(Infinity);
         if (values.some((value) => typeof value === 'boolean')) throw new Error('gives a boolean, which is not a key');
         const keys: Key[] = [];
         collect(keys, values, 'an expression', object, pointingAt);
@@ -63,7 +63,7 @@ export function fieldsOf(path: Path): (string | undefined)[] {
 
 function collect(keys: Key[], values: readonly unknown[], via: string, object: KubeObject, pointingAt: Kind): void {
   for (const found of values) {
-    for (const value of Array.isArray(found) ? (found as unknown[]) : [found]) {
+    for (const value of Array.isArray(found) ? (found as unknown[]).flat(Infinity) : [found]) {
       if (typeof value === 'string' || typeof value === 'number') {
         if (value !== '') keys.push({ value: String(value), namespace: undefined, via });
       } else if (isRecord(value) && isText(value['name']) && fits(value, pointingAt)) {

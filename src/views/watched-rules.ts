@@ -127,6 +127,11 @@ export class WatchedRules {
     });
   }
 
+  /** Resolves once `book` is at least as new as this call. */
+  async catchUp(): Promise<void> {
+    if ((await this.read()) !== this.book()) await Promise.all(this.#kinds.map(({ mirror }) => mirror.watch.relist()));
+  }
+
   onChange(listener: MirrorListener<Rule>, signal?: AbortSignal): void {
     for (const { mirror } of this.#kinds) mirror.onChange(listener, signal);
   }

@@ -75,6 +75,63 @@ antrea-clusterclaim:
       policyName: kubehold-antrea-clusterclaim
       validationActions:
         - Deny
+antrea-members:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-antrea-members
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - multicluster.crd.antrea.io
+        resources:
+          - memberclusterannounces
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+      - apiGroups:
+          - multicluster.crd.antrea.io
+        resources:
+          - clustersets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - multicluster.crd.antrea.io
+        resources:
+          - clustersets/status
+        verbs:
+          - patch
+  - apiVersion: kubehold.io/v1alpha1
+    kind: FinalizerPolicy
+    metadata:
+      name: antrea-members
+    spec:
+      target:
+        apiVersion: multicluster.crd.antrea.io/v1alpha1
+        kind: MemberClusterAnnounce
+        when: has(object.clusterID) && object.clusterID != ''
+      finalizerExpression: "'memberclusterannounce.finalizer.antrea.io/' + object.clusterID"
+      retain: true
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: antrea-members
+    spec:
+      target:
+        apiVersion: multicluster.crd.antrea.io/v1alpha1
+        kind: ClusterSet
+      referencedBy:
+        - apiVersion: multicluster.crd.antrea.io/v1alpha1
+          kind: MemberClusterAnnounce
+          paths:
+            - metadata.namespace
+          targetPath: metadata.namespace
+      reason: Have every member leave the ClusterSet first.
 antrea-resourceexport:
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: ClusterRole
