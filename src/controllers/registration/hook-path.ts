@@ -1,0 +1,25 @@
+/** Which rules a webhook asks: those that refuse, or those that only report. */
+export type HookScope = 'enforce' | 'report';
+
+/** What follows the route in a registered webhook's path. The API server wants each segment to be a DNS name. */
+export interface HookPath {
+  /** Unguessable. A review that arrives with it comes from somebody who can read the webhook configuration. */
+  readonly token: string;
+  /** The rules that were registered, so that a replica can tell that it is behind. */
+  readonly revision: string;
+  /** Differs for every configuration written. The probe has it echoed to learn which is in force. */
+  readonly stamp: string;
+  readonly scope: HookScope;
+}
+
+export function formatHookPath(route: 'validate' | 'mutate', { token, revision, stamp, scope }: HookPath): string {
+  return `/${route}/${token}/${revision}/${stamp}/${scope}`;
+}
+
+/** Takes a path, or a URL, with or without a query. */
+export function parseHookPath(path: string): HookPath | undefined {
+  const match = /\/(?:validate|mutate)\/([^/]+)\/([^/]+)\/([^/]+)\/(enforce|report)(?:\?|$)/.exec(path);
+  if (!match) return undefined;
+  const [, token = '', revision = '', stamp = '', scope] = match;
+  return { token, revision, stamp, scope: scope as HookScope };
+}

@@ -1,0 +1,137 @@
+import { randomBytes } from 'node:crypto';
+import { digestOf } from '../../api/digest.ts';
+import { INSTALLATION_NAME } from '../../api/names.ts';
+import { unless } from '../../kube/errors.ts';
+import { Mirror } from '../../kube/mirror.ts';
+import type { ObjectMeta } from '../../kube/objects.ts';
+import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
+import type { ControllerContext } from '../context.ts';
+import { formatHookPath } from './hook-path.ts';
+import { CONFIGURATION, newToken, ONLY_CONFIGURATION, ROTATE_ANNOTATION } from './path-tokens.ts';
+import { awaitInForce } from './probe.ts';
+import { webhookOf, type ClientConfig, type Hook } from './webhooks.ts';
+
+export type Route = 'validate' | 'mutate';
+
+export const CONFIGURATIONS = { validate: VALIDATING_WEBHOOKS, mutate: MUTATING_WEBHOOKS } as const;
+
+const ROUTES: readonly Route[] = ['validate', 'mutate'];
+const SERVICE_PORT = 443;
+
+export interface PublisherOptions {
+  /** Registered instead of the Service. */
+  readonly url: string | undefined;
+  readonly rotateEveryMs: number;
+}
+
+export interface Publication {
+  readonly hooks: Readonly<Record<Route, readonly Hook[]>>;
+  readonly caBundle: string;
+  readonly revision: string;
+  /** Whether replicas must learn of this revision even if the hooks are as they were. */
+  readonly hasNewRules: boolean;
+}
+
+interface Written {
+  readonly content: string;
+  readonly revision: string;
+  readonly stamp: string;
+  /** Undefined for a configuration that did not exist. */
+  readonly stored: Readonly<Partial<Record<Route, ObjectMeta>>>;
+}
+
+/** Fills the two webhook configurations. It never creates one, so deleting them is a switch that stays off. */
+export class Publisher {
+  readonly synced: Promise<unknown>;
+  readonly #context: ControllerContext;
+  readonly #options: PublisherOptions;
+  readonly #watched: Readonly<Record<Route, Mirror<ObjectMeta>>>;
+  #token = newToken();
+  #written: Written | undefined;
+  #isInForce = false;
+
+  /** `wake` is called when `publish` has work although the rules have not changed. */
+  constructor(context: ControllerContext, options: PublisherOptions, wake: () => void) {
+    this.#context = context;
+    this.#options = options;
+    const watch = (route: Route): Mirror<ObjectMeta> =>
+      new Mirror(
+        context,
+        CONFIGURATIONS[route],
+        { ...ONLY_CONFIGURATION, metadataOnly: true },
+        ({ metadata }) => metadata,
+      );
+    this.#watched = { validate: watch('validate'), mutate: watch('mutate') };
+    const rotate = (): void => {
+      this.#token = newToken();
+      wake();
+    };
+    for (const route of ROUTES) {
+      this.#watched[route].onChange((now, before) => {
+        // Gone may be older news than our last write, so only another write can tell.
+        if (!now) this.#written = undefined;
+        const wasAsked =
+          now && before && now.annotations?.[ROTATE_ANNOTATION] !== before.annotations?.[ROTATE_ANNOTATION];
+        (wasAsked ? rotate : wake)();
+      });
+    }
+    const timer = setInterval(rotate, options.rotateEveryMs);
+    context.signal.addEventListener('abort', () => clearInterval(timer));
+    this.synced = Promise.all(ROUTES.map((route) => this.#watched[route].start().synced));
+  }
+
+  /** Returns the routes whose configuration exists, once they are in force. Throws if that cannot be confirmed. */
+  async publish(publication: Publication): Promise<Route[]> {
+    const { client, signal } = this.#context;
+    const { hooks, caBundle, revision, hasNewRules } = publication;
+    const content = digestOf([hooks, caBundle, this.#token]);
+    let written = this.#written;
+    if (written?.content !== content || (hasNewRules && written.revision !== revision) || this.#wasEdited(written)) {
+      this.#written = undefined;
+      this.#isInForce = false;
+      written = this.#written = await this.#write(publication, content);
+    }
+    const { stored, stamp } = written;
+    const routes = ROUTES.filter((route) => stored[route]);
+    if (!this.#isInForce && routes.length > 0) await awaitInForce(client, routes, stamp, signal);
+    this.#isInForce = true;
+    return routes;
+  }
+
+  #wasEdited({ stored }: Written): boolean {
+    return ROUTES.some((route) => {
+      const seen = this.#watched[route].get(CONFIGURATION);
+      return seen && (seen.uid !== stored[route]?.uid || (seen.generation ?? 0) > (stored[route].generation ?? 0));
+    });
+  }
+
+  async #write({ hooks, caBundle, revision }: Publication, content: string): Promise<Written> {
+    const stamp = randomBytes(4).toString('hex');
+    const token = this.#token;
+    const [validate, mutate] = await Promise.all(
+      ROUTES.map(async (route) => {
+        const webhooks = hooks[route].map((hook) =>
+          webhookOf(
+            hook,
+            route,
+            this.#clientConfig(formatHookPath(route, { token, revision, stamp, scope: hook.scope }), caBundle),
+          ),
+        );
+        return (
+          await unless([404], this.#context.client.mergePatch(CONFIGURATIONS[route], CONFIGURATION, { webhooks }))
+        )?.metadata;
+      }),
+    );
+    return { content, revision, stamp, stored: { validate, mutate } };
+  }
+
+  #clientConfig(path: string, pem: string): ClientConfig {
+    const caBundle = Buffer.from(pem).toString('base64');
+    const { url } = this.#options;
+    if (url) return { caBundle, url: url.replace(/\/$/, '') + path };
+    return {
+      caBundle,
+      service: { namespace: this.#context.boundaries.ownNamespace, name: INSTALLATION_NAME, path, port: SERVICE_PORT },
+    };
+  }
+}

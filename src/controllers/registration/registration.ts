@@ -1,0 +1,243 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Enforced } from '../../api/fields.ts';
+import { INSTALLATION_NAME } from '../../api/names.ts';
+import { hasCode, messageOf } from '../../kube/errors.ts';
+import { Mirror } from '../../kube/mirror.ts';
+import { isTerminating, kindKey } from '../../kube/objects.ts';
+import { CLUSTER_ROLES, PODS } from '../../kube/resources.ts';
+import { pause } from '../../kube/time.ts';
+import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import type { Rule } from '../../policy/compile.ts';
+import type { RuleBook } from '../../policy/rule-book.ts';
+import { topics } from '../../views/wakeups.ts';
+import type { CertificateSource } from '../certificates/source.ts';
+import type { ControllerContext } from '../context.ts';
+import { Assessor, type Assessment, type Problem } from './assessor.ts';
+import { CONFIGURATIONS, Publisher, type PublisherOptions, type Route } from './publisher.ts';
+import { mutatingHooks, validatingHooks, type Registered } from './webhooks.ts';
+
+/** Whether a rule is in force, as its status should say. */
+export interface Standing extends Problem {
+  readonly ready: boolean;
+  readonly enforced: Enforced | undefined;
+  /** Whether Kubehold has all that it needs to act on the rule, even if the webhook is off. */
+  readonly usable: boolean;
+}
+
+/** A right or a kind can arrive with no event that we watch. Twice this is within the promised 5 s. */
+const RECHECK_MS = 2_000;
+
+/** The authorizer follows a role by a moment; and a flood of forbidden reads should not cause a flood of checks. */
+const RIGHTS_LAG_MS = 1_000;
+
+interface Entry {
+  readonly rule: Rule;
+  readonly assessment: Assessment;
+  readonly enforced: Enforced | undefined;
+}
+
+/** Makes the webhook configurations follow the rules, and knows which rules the API server has been seen to apply. */
+export class Registration {
+  readonly #context: ControllerContext;
+  readonly #certificates: CertificateSource;
+  readonly #assessor: Assessor;
+  readonly #publisher: Publisher;
+  readonly #queue: WorkQueue;
+  readonly #listeners: ((rule: Rule) => void)[] = [];
+  #standings = new Map<string, { readonly generation: number | undefined; readonly standing: Standing }>();
+  /** The generation of each rule that was in the last configuration seen in force. */
+  #confirmed = new Map<string, number | undefined>();
+  #trustedBundle: string | undefined;
+  #recheck: NodeJS.Timeout | undefined;
+
+  constructor(context: ControllerContext, certificates: CertificateSource, options: PublisherOptions) {
+    const { cluster, log, signal } = context;
+    const wake = (): void => this.#queue.add('');
+    this.#context = context;
+    this.#certificates = certificates;
+    this.#assessor = new Assessor(context);
+    this.#queue = new WorkQueue({
+      name: 'registration',
+      concurrency: 1,
+      longestRetryMs: RECHECK_MS,
+      reconcile: () => this.#reconcile(),
+      log,
+      signal,
+    });
+    this.#publisher = new Publisher(context, options, wake);
+
+    const forgetRights = async (): Promise<Outcome> => {
+      await pause(RIGHTS_LAG_MS, signal);
+      this.#assessor.forget('rights');
+      wake();
+      return DONE;
+    };
+    const rights = new WorkQueue({ name: 'rights', concurrency: 1, reconcile: forgetRights, log, signal });
+    const role = new Mirror(
+      context,
+      CLUSTER_ROLES,
+      { fieldSelector: `metadata.name=${INSTALLATION_NAME}`, metadataOnly: true },
+      () => true,
+    );
+    void role.start().synced.then(() => role.onChange(() => rights.add('')));
+    cluster.onTopic((topic) => {
+      if (topic === topics.forbidden) rights.add('');
+      if (topic !== topics.kinds) return;
+      this.#assessor.forget('kinds');
+      wake();
+    }, signal);
+    cluster.rules.onChange((now, before) => {
+      if (
+        now?.identity.uid !== before?.identity.uid ||
+        now?.object.metadata.generation !== before?.object.metadata.generation
+      )
+        wake();
+    }, signal);
+    certificates.onChange(wake);
+    signal.addEventListener('abort', () => clearTimeout(this.#recheck));
+    wake();
+  }
+
+  /** Undefined until this generation of the rule has been dealt with. */
+  standingOf({ identity, object }: Rule): Standing | undefined {
+    const known = this.#standings.get(identity.uid);
+    return known && known.generation === object.metadata.generation ? known.standing : undefined;
+  }
+
+  onStanding(listener: (rule: Rule) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  isTrusted(caBundle: string): boolean {
+    return caBundle === this.#trustedBundle;
+  }
+
+  async #reconcile(): Promise<Outcome> {
+    const { cluster, boundaries } = this.#context;
+    await this.#publisher.synced;
+    const book = cluster.rules.book();
+    const revision = cluster.rules.revision();
+    const entries = await this.#assess(book);
+    const registered = entries.flatMap(({ rule, enforced, assessment }): Registered[] =>
+      enforced ? [{ rule, enforced, outlastsNamespace: assessment.outlastsNamespace }] : [],
+    );
+    const { caBundle } = this.#certificates.current();
+    const { excludedNamespaces } = boundaries;
+    const hooks = {
+      validate: validatingHooks(registered, excludedNamespaces),
+      mutate: mutatingHooks(registered, excludedNamespaces),
+    };
+    const hasNewRules = registered.some(({ rule }) => !this.#isConfirmed(rule));
+    let routes: Route[];
+    try {
+      routes = await this.#publisher.publish({ hooks, caBundle, revision, hasNewRules });
+    } catch (error) {
+      if (!hasCode(error, 0)) this.#announce(entries, (entry) => this.#unconfirmedStanding(entry, error));
+      throw error;
+    }
+    this.#trustedBundle = caBundle;
+    this.#confirmed = new Map(registered.map(({ rule }) => [rule.identity.uid, rule.object.metadata.generation]));
+    this.#announce(entries, (entry) => confirmedStanding(entry, routes));
+    return DONE;
+  }
+
+  async #assess(book: RuleBook): Promise<Entry[]> {
+    const assessments = await this.#assessor.assess(book.all);
+    const entries = book.all.flatMap((rule, index): Entry[] => {
+      const rival = book.conflicts.get(rule.identity.uid);
+      if (rival) {
+        const message = `${rival.title} already claims this finalizer on ${rival.target.kind}. Delete one of the two.`;
+        return [
+          {
+            rule,
+            enforced: undefined,
+            assessment: { problem: { reason: 'Conflict', message }, outlastsNamespace: false },
+          },
+        ];
+      }
+      const assessment = assessments[index];
+      return assessment ? [{ rule, assessment, enforced: assessment.usable ?? this.#lastEnforced(rule) }] : [];
+    });
+    const recovering = entries.filter(({ assessment }) => assessment.mayRecover).map(({ rule }) => rule);
+    clearTimeout(this.#recheck);
+    if (recovering.length > 0 && !this.#context.signal.aborted) {
+      const wait = RECHECK_MS - (performance.now() % RECHECK_MS);
+      this.#recheck = setTimeout(
+        () => void this.#assessor.forgetFailures(recovering).then(() => this.#queue.add('')),
+        wait,
+      );
+    }
+    return entries;
+  }
+
+  /** What stays registered for a rule that can no longer be evaluated. An edited Usage frees its old target. */
+  #lastEnforced(rule: Rule): Enforced | undefined {
+    const last = this.#standings.get(rule.identity.uid)?.standing.enforced ?? rule.enforced;
+    if (!last || rule.identity.kind === 'DeletionPolicy' || rule.identity.kind === 'FinalizerPolicy') return last;
+    const isSameScope =
+      rule.type === 'usage' &&
+      kindKey(rule.of) === kindKey(last) &&
+      (!last.namespaced || Object.values(last.namespaceSelector?.matchLabels ?? {}).includes(rule.of.namespace ?? ''));
+    return isSameScope ? last : undefined;
+  }
+
+  /** Beginning to terminate raises the generation too, but makes a rule hold no more than it did. */
+  #isConfirmed({ identity: { uid }, object }: Rule): boolean {
+    return (
+      this.#confirmed.has(uid) && (this.#confirmed.get(uid) === object.metadata.generation || isTerminating(object))
+    );
+  }
+
+  /** A rule that was Ready at this generation stays so: the outage is not its fault, and it fails closed. */
+  #unconfirmedStanding({ rule, assessment }: Entry, error: unknown): Standing {
+    const status = rule.object['status'] as
+      { conditions?: (Problem & { status: string; observedGeneration: number })[] } | undefined;
+    const last = status?.conditions?.find(
+      (each) => each.status === 'True' && each.observedGeneration === rule.object.metadata.generation,
+    );
+    const base = { enforced: this.#lastEnforced(rule), usable: Boolean(assessment.usable) };
+    if (assessment.problem) return { ...base, ready: false, ...assessment.problem };
+    const known = this.standingOf(rule);
+    if (known?.ready) return known;
+    if (last) return { ...base, ready: true, reason: last.reason, message: last.message };
+    const message = `The API server is not yet calling Kubehold for this rule: ${messageOf(error)}`;
+    return { ...base, ready: false, reason: 'WebhookUnreachable', message };
+  }
+
+  #announce(entries: readonly Entry[], standingOf: (entry: Entry) => Standing): void {
+    const earlier = this.#standings;
+    const judged = entries.map((entry) => ({
+      rule: entry.rule,
+      generation: entry.rule.object.metadata.generation,
+      standing: standingOf(entry),
+    }));
+    this.#standings = new Map(judged.map(({ rule, ...known }) => [rule.identity.uid, known]));
+    for (const { rule, ...known } of judged) {
+      if (!isDeepStrictEqual(earlier.get(rule.identity.uid), known))
+        for (const listener of this.#listeners) listener(rule);
+    }
+  }
+}
+
+function confirmedStanding({ rule, assessment, enforced }: Entry, routes: readonly Route[]): Standing {
+  const base = { enforced, usable: Boolean(assessment.usable) };
+  const route = rule.identity.kind === 'FinalizerPolicy' ? 'mutate' : 'validate';
+  if (!routes.includes(route)) {
+    const message = `${CONFIGURATIONS[route].kind} ${INSTALLATION_NAME} does not exist, so Kubehold is switched off. Install Kubehold again to switch it on.`;
+    return { ...base, ready: false, reason: 'SwitchedOff', message };
+  }
+  if (assessment.problem) {
+    const { reason, message } = assessment.problem;
+    const failsClosed = enforced && !assessment.usable && route === 'validate';
+    return {
+      ...base,
+      ready: false,
+      reason,
+      message: failsClosed ? `It stays registered, and answers 503 where it cannot decide. ${message}` : message,
+    };
+  }
+  const leavesEvictions =
+    rule.type !== 'finalizer' && !rule.evictions && enforced && kindKey(enforced) === kindKey(PODS);
+  const note = leavesEvictions ? ' Evictions are not covered: set spec.evictions to refuse them too.' : '';
+  return { ...base, ready: true, reason: 'Enforced', message: `In force.${note}` };
+}

@@ -1,0 +1,211 @@
+import { canonicalJson } from '../../api/digest.ts';
+import type { Enforced } from '../../api/fields.ts';
+import { CLUSTER_USAGES, DELETION_POLICIES, GROUP, RULE_RESOURCES, USAGE_FINALIZER, USAGES } from '../../api/names.ts';
+import { groupOf, isTerminating, qualifiedPlural, versionOf, type Resource } from '../../kube/objects.ts';
+import { CRDS, NAMESPACES, PODS } from '../../kube/resources.ts';
+import type { LabelSelector } from '../../kube/selector.ts';
+import type { Rule } from '../../policy/compile.ts';
+import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
+import { NAMESPACE_NAME_LABEL } from './assessor.ts';
+import type { HookScope } from './hook-path.ts';
+import { PROBE_LABEL } from './probe.ts';
+
+export interface ClientConfig {
+  readonly url?: string;
+  readonly service?: {
+    readonly namespace: string;
+    readonly name: string;
+    readonly path: string;
+    readonly port: number;
+  };
+  readonly caBundle: string;
+}
+
+export interface WebhookRule {
+  readonly operations: readonly string[];
+  readonly apiGroups: readonly string[];
+  readonly apiVersions: readonly string[];
+  readonly resources: readonly string[];
+}
+
+export interface Webhook {
+  readonly name: string;
+  readonly clientConfig: ClientConfig;
+  readonly rules: readonly WebhookRule[];
+}
+
+/** A rule that is to be in the webhook configurations. */
+export interface Registered {
+  readonly rule: Rule;
+  readonly enforced: Enforced;
+  readonly outlastsNamespace: boolean;
+}
+
+/** A webhook, before it is given an address. */
+export interface Hook {
+  readonly name: string;
+  readonly scope: HookScope;
+  readonly failurePolicy: 'Fail' | 'Ignore';
+  readonly rules: readonly WebhookRule[];
+  readonly namespaceSelector?: LabelSelector | undefined;
+  readonly objectSelector?: LabelSelector | undefined;
+  readonly condition?: string | undefined;
+}
+
+/** The API server's default. A strict read of 5,000 objects takes half a second on the slowest etcd. */
+const TIMEOUT_SECONDS = 10;
+
+const NOT_TERMINATING = '!has(oldObject.metadata.deletionTimestamp)';
+const WRITES = ['CREATE', 'UPDATE'];
+
+type Terms = Pick<Hook, 'scope' | 'failurePolicy'>;
+
+export function validatingHooks(registered: readonly Registered[], excluded: ReadonlySet<string>): Hook[] {
+  const hooks: Hook[] = [];
+  const crdNames = new Map<string, { terms: Terms; names: Set<string> }>();
+  const usageNamespaces = new Map<string, { hook: Hook; names: Set<string> }>();
+
+  for (const { rule, enforced, outlastsNamespace } of registered) {
+    if (rule.type === 'finalizer' || rule.identity.kind === 'FinalizerPolicy') continue;
+    const terms = termsOf(rule);
+    const deletions = { ...terms, name: 'holds', condition: NOT_TERMINATING };
+    const own: Hook[] = [{ ...deletions, rules: [ruleFor(enforced, ['DELETE'])], objectSelector: enforced.selector }];
+    if (enforced.namespaced && outlastsNamespace) own.push({ ...deletions, rules: [ruleFor(NAMESPACES, ['DELETE'])] });
+    // An objectSelector would be matched against the Eviction, which has none of the Pod's labels.
+    if (rule.evictions)
+      own.push({ ...terms, name: 'evictions', rules: [ruleFor({ ...PODS, plural: 'pods/eviction' }, ['CREATE'])] });
+
+    const usageNamespace = rule.type === 'usage' && enforced.namespaceSelector?.matchLabels?.[NAMESPACE_NAME_LABEL];
+    for (const hook of own) {
+      if (usageNamespace) entryIn(usageNamespaces, hook, { hook }).names.add(usageNamespace);
+      else hooks.push({ ...hook, namespaceSelector: without(excluded, enforced.namespaceSelector) });
+    }
+    if (groupOf(enforced.apiVersion).includes('.'))
+      entryIn(crdNames, terms, { terms }).names.add(qualifiedPlural(enforced));
+  }
+
+  for (const { hook, names } of usageNamespaces.values()) {
+    const matchExpressions = [{ key: NAMESPACE_NAME_LABEL, operator: 'In' as const, values: [...names].sort() }];
+    hooks.push({ ...hook, namespaceSelector: { matchExpressions } });
+  }
+  for (const { terms, names } of crdNames.values()) {
+    const condition = `${NOT_TERMINATING} && oldObject.metadata.name in ${JSON.stringify([...names].sort())}`;
+    hooks.push({ ...terms, name: 'crds', rules: [ruleFor(CRDS, ['DELETE'])], condition });
+  }
+  const rules = Object.values(RULE_RESOURCES).map((resource) => ruleFor(resource, WRITES));
+  const condition = "request.operation == 'CREATE' || object.spec != oldObject.spec";
+  return combined([...hooks, { name: 'rules', scope: 'enforce', failurePolicy: 'Fail', rules, condition }]);
+}
+
+export function mutatingHooks(registered: readonly Registered[], excluded: ReadonlySet<string>): Hook[] {
+  const hooks = registered.flatMap(({ rule, enforced }): Hook[] => {
+    if (rule.type !== 'finalizer' || isTerminating(rule.object)) return [];
+    return [
+      {
+        name: 'finalizers',
+        scope: 'enforce',
+        failurePolicy: rule.failurePolicy,
+        rules: [ruleFor(enforced, WRITES)],
+        namespaceSelector: without(excluded, enforced.namespaceSelector),
+        objectSelector: enforced.selector,
+        condition: lacksFinalizer(rule),
+      },
+    ];
+  });
+  return combined([
+    ...hooks,
+    {
+      name: 'usages',
+      scope: 'enforce',
+      // The controller adds the finalizer too, before the Usage is Ready.
+      failurePolicy: 'Ignore',
+      rules: [ruleFor(USAGES, WRITES), ruleFor(CLUSTER_USAGES, WRITES)],
+      condition: lacksFinalizer({ fixedName: USAGE_FINALIZER, replaces: [] }),
+    },
+    {
+      name: 'probe',
+      scope: 'enforce',
+      failurePolicy: 'Fail',
+      rules: [ruleFor(DELETION_POLICIES, ['CREATE'])],
+      objectSelector: { matchLabels: { [PROBE_LABEL]: 'true' } },
+    },
+  ]);
+}
+
+export function webhookOf(
+  { name, failurePolicy, rules, namespaceSelector, objectSelector, condition }: Hook,
+  route: 'validate' | 'mutate',
+  clientConfig: ClientConfig,
+): Webhook {
+  const common = {
+    clientConfig,
+    admissionReviewVersions: ['v1'],
+    matchPolicy: 'Equivalent',
+    timeoutSeconds: TIMEOUT_SECONDS,
+    matchConditions: condition ? [{ name: 'concerns-kubehold', expression: condition }] : undefined,
+  };
+  const own =
+    route === 'validate' ? { sideEffects: 'NoneOnDryRun' } : { sideEffects: 'None', reinvocationPolicy: 'IfNeeded' };
+  const webhook = { name, failurePolicy, rules, namespaceSelector, objectSelector, ...common, ...own };
+  return webhook;
+}
+
+function termsOf(rule: Exclude<Rule, FinalizerRule>): Terms {
+  if (rule.enforcement !== 'Deny') return { scope: 'report', failurePolicy: 'Ignore' };
+  const { failurePolicy } = rule.object['spec'] as { failurePolicy?: unknown };
+  return { scope: 'enforce', failurePolicy: failurePolicy === 'Ignore' ? 'Ignore' : 'Fail' };
+}
+
+/** A name that depends on the object cannot be looked for here. It can only be lost by a write to the list, though. */
+function lacksFinalizer({ fixedName, replaces }: Pick<FinalizerRule, 'fixedName' | 'replaces'>): string {
+  const list = 'object.metadata.finalizers';
+  const reasons = [
+    `!has(${list})`,
+    fixedName === undefined
+      ? `request.operation == 'CREATE' || !has(oldObject.metadata.finalizers) || oldObject.metadata.finalizers != ${list}`
+      : `!${list}.exists_one(f, f == ${JSON.stringify(fixedName)})`,
+    ...(replaces.length > 0 ? [`${list}.exists(f, f in ${JSON.stringify(replaces)})`] : []),
+  ];
+  return `!has(object.metadata.deletionTimestamp) && (${reasons.join(' || ')})`;
+}
+
+function ruleFor({ apiVersion, plural }: Resource, operations: readonly string[]): WebhookRule {
+  return { operations, apiGroups: [groupOf(apiVersion)], apiVersions: [versionOf(apiVersion)], resources: [plural] };
+}
+
+function without(excluded: ReadonlySet<string>, selector: LabelSelector = {}): LabelSelector {
+  const exclusion = { key: NAMESPACE_NAME_LABEL, operator: 'NotIn' as const, values: [...excluded].sort() };
+  return { ...selector, matchExpressions: [...(selector.matchExpressions ?? []), exclusion] };
+}
+
+function entryIn<T>(
+  entries: Map<string, T & { names: Set<string> }>,
+  identity: object,
+  fields: T,
+): T & { names: Set<string> } {
+  const key = JSON.stringify(identity);
+  const entry = entries.get(key) ?? { ...fields, names: new Set<string>() };
+  entries.set(key, entry);
+  return entry;
+}
+
+/** Merges hooks that differ only in their rules, so that the API server has few to match, and names them. */
+function combined(hooks: readonly Hook[]): Hook[] {
+  const groups = new Map<string, { hook: Hook; rules: Map<string, WebhookRule> }>();
+  for (const hook of hooks) {
+    const key = canonicalJson({ ...hook, rules: undefined });
+    const group = groups.get(key) ?? { hook, rules: new Map<string, WebhookRule>() };
+    for (const rule of hook.rules) group.rules.set(canonicalJson(rule), rule);
+    groups.set(key, group);
+  }
+  const uses = new Map<string, number>();
+  return sortedValues(groups).map(({ hook, rules }) => {
+    const use = (uses.get(hook.name) ?? 0) + 1;
+    uses.set(hook.name, use);
+    return { ...hook, name: `${hook.name}${use > 1 ? `-${use}` : ''}.${GROUP}`, rules: sortedValues(rules) };
+  });
+}
+
+function sortedValues<T>(entries: ReadonlyMap<string, T>): T[] {
+  return [...entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, value]) => value);
+}

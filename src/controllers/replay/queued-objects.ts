@@ -1,0 +1,120 @@
+import { BLOCKED_SELECTOR, queuedRecord } from '../../holds/record.ts';
+import { hasCode } from '../../kube/errors.ts';
+import { Mirror } from '../../kube/mirror.ts';
+import { identityOf, isTerminating, kindKey, type Identity, type Resource } from '../../kube/objects.ts';
+import { VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
+import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import type { ControllerContext } from '../context.ts';
+import { CONFIGURATION } from '../registration/path-tokens.ts';
+import type { Webhook } from '../registration/webhooks.ts';
+
+export interface Queued {
+  readonly resource: Resource;
+  readonly identity: Identity;
+  /** When the deletion was asked for. Undefined if the object has only the label, or is terminating already. */
+  readonly since: number | undefined;
+}
+
+/** Watches the objects that carry the label, in every kind that has a rule with replay or still has such an object. */
+export class QueuedObjects {
+  readonly #context: ControllerContext;
+  readonly #onChange: (queued: Queued) => void;
+  readonly #mirrors = new Map<string, Mirror<Queued>>();
+  readonly #queue: WorkQueue;
+  #wanted = new Map<string, Resource>();
+
+  constructor(context: ControllerContext, onChange: (queued: Queued) => void) {
+    const { cluster, log, signal } = context;
+    this.#context = context;
+    this.#onChange = onChange;
+    this.#queue = new WorkQueue({
+      name: 'queued-kinds',
+      concurrency: 4,
+      reconcile: (kind) => this.#dropIfIdle(kind),
+      log,
+      signal,
+    });
+    const planner = new WorkQueue({
+      name: 'queued-kinds',
+      concurrency: 1,
+      reconcile: async () => this.#plan(),
+      log,
+      signal,
+    });
+    cluster.rules.onChange(() => planner.add(''), signal);
+    planner.add('');
+  }
+
+  /** Also looks once at these kinds, whose rules may have gone while no controller was running. */
+  sweep(resources: readonly Resource[]): void {
+    for (const resource of resources) {
+      if (!this.#mirrors.has(kindKey(resource))) this.#watch(resource);
+      this.#queue.add(kindKey(resource));
+    }
+  }
+
+  all(): Queued[] {
+    return [...this.#mirrors.values()].flatMap((mirror) => mirror.values());
+  }
+
+  #plan(): Outcome {
+    const { policies, usages } = this.#context.cluster.rules.book();
+    const replaying = [...policies, ...usages].flatMap(({ replay, enforced }) =>
+      replay && enforced ? [enforced] : [],
+    );
+    const before = this.#wanted;
+    this.#wanted = new Map(replaying.map((resource) => [kindKey(resource), resource]));
+    for (const [kind, resource] of this.#wanted) {
+      const watched = this.#mirrors.get(kind)?.watch;
+      const isOutdated = watched && !watched.live && watched.resource.apiVersion !== resource.apiVersion;
+      if (isOutdated) watched.stop();
+      if (!watched || isOutdated) this.#watch(resource);
+    }
+    for (const kind of before.keys()) if (!this.#wanted.has(kind)) this.#queue.add(kind);
+    return DONE;
+  }
+
+  #watch(resource: Resource): void {
+    const kind = kindKey(resource);
+    const mirror = new Mirror(
+      this.#context,
+      resource,
+      { labelSelector: BLOCKED_SELECTOR, metadataOnly: true },
+      (object): Queued => {
+        const record = isTerminating(object) ? undefined : queuedRecord(object);
+        return { resource, identity: identityOf(object), since: record && Date.parse(record.at) };
+      },
+    );
+    mirror.onChange((now) => {
+      if (now) this.#onChange(now);
+      else if (!this.#wanted.has(kind)) this.#queue.add(kind);
+    });
+    this.#mirrors.set(kind, mirror.start());
+  }
+
+  async #dropIfIdle(kind: string): Promise<Outcome> {
+    const mirror = this.#mirrors.get(kind);
+    const isIdle = (): boolean => !this.#wanted.has(kind) && mirror?.values().length === 0;
+    if (!mirror || !isIdle()) return DONE;
+    // The watch may be late with a record that was written just before the last rule went.
+    await mirror.watch.relist().catch((error: unknown) => {
+      if (!hasCode(error, 403, 405)) throw error;
+    });
+    if (isIdle()) {
+      mirror.watch.stop();
+      this.#mirrors.delete(kind);
+    }
+    return DONE;
+  }
+}
+
+/** The kinds whose deletions the webhook configuration sends to Kubehold. Read it before registration rewrites it. */
+export async function lastGuardedResources({ client, cluster }: ControllerContext): Promise<Resource[]> {
+  const webhooks = ((await client.get(VALIDATING_WEBHOOKS, CONFIGURATION))?.['webhooks'] ?? []) as Webhook[];
+  const rules = webhooks.flatMap((webhook) => webhook.rules).filter(({ operations }) => operations.includes('DELETE'));
+  const resources = rules.map(async ({ apiGroups: [group = ''], resources: [plural] }) => {
+    const served = await cluster.discovery.group(group).catch(() => []);
+    return served.find((resource) => resource.plural === plural) ?? [];
+  });
+  return (await Promise.all(resources)).flat();
+}

@@ -1,0 +1,241 @@
+import type { DeletionRecord } from '../../api/record.ts';
+import { allowsReplay, type Finding } from '../../holds/hold.ts';
+import { Inquiry } from '../../holds/inquiry.ts';
+import { recordPatch } from '../../holds/record.ts';
+import { judgeRecord, type RecordState } from '../../holds/record-validity.ts';
+import { readSubject, type Situation, type Subject } from '../../holds/situation.ts';
+import { hasCode, messageOf, unless } from '../../kube/errors.ts';
+import { describeObject, identityKey, identityOf, isTerminating } from '../../kube/objects.ts';
+import type { Identity, KubeObject, Resource } from '../../kube/objects.ts';
+import { SharedReads } from '../../kube/shared-reads.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import { describeDoubt, describeHold } from '../../reporting/claims.ts';
+import { plainText } from '../../reporting/text.ts';
+import { topics, Wakeups } from '../../views/wakeups.ts';
+import { situationOf, type ControllerContext } from '../context.ts';
+import { QueuedObjects } from './queued-objects.ts';
+
+/** Where a queued deletion stands after an attempt. */
+export type Progress =
+  /** Deleted, or not queued any more. */
+  { readonly is: 'over' } | { readonly is: 'held' | 'settling'; readonly checkAt: number };
+
+const OVER: Progress = { is: 'over' };
+
+/** Replays that run side by side share their reads, so this is also how many one LIST serves. */
+const CONCURRENCY = 32;
+
+const LONGEST_RETRY_MS = 10_000;
+
+/** When strict reads find a holder that the index lacks, the watch cannot be relied on to report its end. */
+const DISAGREEMENT_RETRY_MS = 1_000;
+
+/** Carries out queued deletions. Watches wake it, but it acts only on what it has just read. */
+export class Replay {
+  readonly #context: ControllerContext;
+  readonly #queue: WorkQueue;
+  readonly #wakeups: Wakeups;
+  readonly #attempts = new SharedReads<Progress, boolean>();
+  readonly #targets = new Map<string, { readonly resource: Resource; readonly identity: Identity }>();
+  /** Lost with the process, which only starts the settling again. */
+  readonly #unheldSince = new Map<string, number>();
+
+  constructor(context: ControllerContext, lastGuarded: readonly Resource[]) {
+    const { cluster, metrics, log, signal } = context;
+    this.#context = context;
+    const reconcile = (key: string): Promise<Outcome> => this.#reconcile(key);
+    this.#queue = new WorkQueue({
+      name: 'replay',
+      concurrency: CONCURRENCY,
+      longestRetryMs: LONGEST_RETRY_MS,
+      reconcile,
+      log,
+      signal,
+    });
+    const wake = (key: string): void => {
+      // A holder may have come and gone before we get to look.
+      this.#unheldSince.delete(key);
+      this.#queue.add(key);
+    };
+    this.#wakeups = new Wakeups(cluster, wake, signal);
+    const queued = new QueuedObjects(context, ({ resource, identity }) => this.#track(resource, identity));
+    queued.sweep(lastGuarded);
+    metrics.observe({ queuedSince: () => (signal.aborted ? [] : queued.all().flatMap(({ since }) => since ?? [])) });
+  }
+
+  /** Tries the object's queued deletion now, by strict reads begun after this call. Throws if it fails. */
+  async attempt(resource: Resource, identity: Identity): Promise<Progress> {
+    const progress = await this.#attemptInTurn(resource, identity, true);
+    if (progress.is !== 'over') this.#track(resource, identity);
+    return progress;
+  }
+
+  #track(resource: Resource, identity: Identity): void {
+    const key = identityKey(identity);
+    this.#targets.set(key, { resource, identity });
+    this.#queue.add(key);
+  }
+
+  async #reconcile(key: string): Promise<Outcome> {
+    const target = this.#targets.get(key);
+    if (!target) return DONE;
+    const progress = await this.#attemptInTurn(target.resource, target.identity, false);
+    if (progress.is !== 'over') return againAfter(Math.max(progress.checkAt - Date.now(), 0));
+    if (this.#targets.get(key) === target) this.#targets.delete(key);
+    return DONE;
+  }
+
+  #attemptInTurn(resource: Resource, identity: Identity, strict: boolean): Promise<Progress> {
+    const key = identityKey(identity);
+    const run = async (wants: readonly boolean[]): Promise<Progress> => {
+      const progress = await this.#attempt(key, resource, identity, wants.includes(true));
+      if (progress.is !== 'settling') this.#unheldSince.delete(key);
+      if (progress.is === 'over') this.#wakeups.forget(key);
+      return progress;
+    };
+    return this.#attempts.read(key, run, strict);
+  }
+
+  async #attempt(key: string, resource: Resource, identity: Identity, strict: boolean): Promise<Progress> {
+    const { cluster, boundaries } = this.#context;
+    const subscribe = this.#wakeups.renew(key);
+    subscribe(topics.rulesFor(identity));
+    subscribe(topics.usagesOf(identity));
+    const watched = situationOf(boundaries, cluster.rules.book(), cluster.watched({ subscribe }));
+    const subject = await readSubject(watched, resource, identity);
+    if (!subject || isTerminating(subject.object)) return OVER;
+
+    // Waiting does no harm, so the watches are good enough to decide on that.
+    const hint = strict ? undefined : await this.#examine(watched, subject).catch(() => undefined);
+    if (hint?.state.is === 'absent') return OVER;
+    if (hint?.state.is === 'valid' && hint.finding.holds.length > 0) return heldUntil(hint.state.record, hint.finding);
+
+    const live = situationOf(boundaries, await cluster.rules.read(), cluster.live({ subscribe }));
+    const { state, finding } = await this.#examine(live, subject);
+    if (state.is === 'absent') return OVER;
+    if (state.is !== 'valid') return this.#drop(resource, subject.object, state);
+    if (finding.holds.length > 0) return heldUntil(state.record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
+    const [doubt] = finding.doubts;
+    if (doubt) throw new Error(`cannot tell whether it is still held: ${describeDoubt(doubt)}`);
+
+    const unheldSince = this.#unheldSince.get(key) ?? Date.now();
+    this.#unheldSince.set(key, unheldSince);
+    const expires = Date.parse(state.record.expires);
+    // The reads above must themselves have begun after the settling time was over.
+    const isSettled = state.settleMs === 0 || live.now >= unheldSince + state.settleMs;
+    if (!isSettled || Date.now() >= expires)
+      return { is: 'settling', checkAt: Math.min(unheldSince + state.settleMs + 1, expires) };
+    return this.#delete(resource, subject.object, state.record);
+  }
+
+  async #examine(situation: Situation, subject: Subject): Promise<{ state: RecordState; finding: Finding }> {
+    const state = await judgeRecord(situation, subject, this.#context.signingKey.current());
+    if (state.is !== 'valid') return { state, finding: { holds: [], doubts: [] } };
+    const finding = await new Inquiry(situation).holdsOn(subject);
+    const intruder = finding.holds.find((hold) => !allowsReplay(hold));
+    if (!intruder) return { state, finding };
+    return {
+      state: { is: 'void', why: `a hold without replay has appeared: ${describeHold(intruder)}`, record: state.record },
+      finding,
+    };
+  }
+
+  async #delete(resource: Resource, object: KubeObject, record: DeletionRecord): Promise<Progress> {
+    const { client, events } = this.#context;
+    const { uid, resourceVersion } = object.metadata;
+    try {
+      // The resourceVersion makes a cancellation, or any change since we judged the object, win.
+      if (
+        !(await client.delete(resource, object.metadata, {
+          ...record.options,
+          preconditions: { uid, resourceVersion },
+        }))
+      )
+        return OVER;
+    } catch (error) {
+      const lostRace = hasCode(error, 409) && !error.message.includes('admission webhook');
+      if (!lostRace) {
+        this.#report('failed', object, record, messageOf(error));
+        events.emit(
+          identityOf(object),
+          'Warning',
+          'ReplayFailed',
+          plainText(`The queued deletion failed and will be tried again: ${messageOf(error)}`),
+        );
+      }
+      throw error;
+    }
+    this.#report('deleted', object, record);
+    events.emit(
+      identityOf(object),
+      'Normal',
+      'DeletionReplayed',
+      plainText(
+        `Nothing holds it any more, so the deletion that ${record.user} asked for at ${record.at} was carried out.`,
+      ),
+    );
+    return OVER;
+  }
+
+  async #drop(
+    resource: Resource,
+    object: KubeObject,
+    state: Exclude<RecordState, { is: 'absent' | 'valid' }>,
+  ): Promise<Progress> {
+    const { client, events } = this.#context;
+    if (!(await unless([404], client.mergePatch(resource, object.metadata, recordPatch(object, null))))) return OVER;
+    if (state.is === 'cancelled') {
+      this.#report(state.is, object);
+    } else if (state.is === 'expired') {
+      this.#report(state.is, object, state.record);
+      events.emit(
+        identityOf(object),
+        'Warning',
+        'DeletionExpired',
+        plainText(
+          `The deletion that ${state.record.user} asked for at ${state.record.at} expired before it could be carried out.`,
+        ),
+      );
+    } else {
+      this.#report(state.is, object, state.record, state.why);
+      events.emit(
+        identityOf(object),
+        'Warning',
+        'DeletionVoided',
+        plainText(`The queued deletion was dropped: ${state.why}.`),
+      );
+    }
+    return OVER;
+  }
+
+  #report(
+    outcome: 'deleted' | 'failed' | 'expired' | 'void' | 'cancelled',
+    object: KubeObject,
+    record?: DeletionRecord,
+    cause?: string,
+  ): void {
+    const { audit, metrics } = this.#context;
+    const identity = identityOf(object);
+    metrics.replay(outcome);
+    audit.info(
+      {
+        audit: 'replay',
+        outcome,
+        object: identity,
+        user: record?.user,
+        requestedAt: record?.at,
+        options: record?.options,
+        cause,
+      },
+      `replay of ${describeObject(identity)}: ${outcome}`,
+    );
+  }
+}
+
+function heldUntil(record: DeletionRecord, { holds }: Finding, latest = Infinity): Progress {
+  const checkAt = holds.reduce(
+    (soonest, { until = Infinity }) => Math.min(soonest, until),
+    Math.min(latest, Date.parse(record.expires)),
+  );
+  return { is: 'held', checkAt };
+}

@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Condition, RuleStatus } from '../api/fields.ts';
+import { RULE_RESOURCES } from '../api/names.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { unless } from '../kube/errors.ts';
+import { timestamp } from '../kube/time.ts';
+import { DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
+import type { Rule } from '../policy/compile.ts';
+import type { ControllerContext } from './context.ts';
+import type { Registration, Standing } from './registration/registration.ts';
+
+export function readyCondition({ object }: Rule): Condition | undefined {
+  return (object['status'] as RuleStatus | undefined)?.conditions?.find(({ type }) => type === 'Ready');
+}
+
+export function isReady(rule: Rule): boolean {
+  const condition = readyCondition(rule);
+  return condition?.status === 'True' && condition.observedGeneration === rule.object.metadata.generation;
+}
+
+/**
+ * Writes the standing, and any other fields given, unless the status says all that already. The write is for this
+ * version of the rule only: if there is a later one, its watch event brings the caller back.
+ */
+export async function writeStatus(
+  client: KubeClient,
+  rule: Rule,
+  standing: Standing,
+  fields: object = {},
+): Promise<void> {
+  const stored = rule.object['status'] as RuleStatus | undefined;
+  const observedGeneration = rule.object.metadata.generation ?? 0;
+  const before = readyCondition(rule);
+  const { ready, reason, message, enforced } = standing;
+  const met = ready ? 'True' : 'False';
+  const lastTransitionTime = before?.status === met ? before.lastTransitionTime : timestamp(Date.now());
+  const condition = { type: 'Ready', status: met, reason, message, observedGeneration, lastTransitionTime };
+  const status: unknown = JSON.parse(
+    JSON.stringify({ ...stored, ...fields, observedGeneration, enforced, conditions: [condition] }),
+  );
+  if (isDeepStrictEqual(status, stored)) return;
+  const resource = RULE_RESOURCES[rule.identity.kind];
+  await unless([404, 409], client.replace(resource, { ...rule.object, status }, { subresource: 'status' }));
+}
+
+/** Keeps the Ready condition of every policy. Usages have a controller of their own. */
+export function runPolicyStatus({ cluster, client, log, signal }: ControllerContext, registration: Registration): void {
+  const reconcile = async (uid: string): Promise<Outcome> => {
+    const rule = cluster.rules.book().get(uid);
+    const standing = rule && registration.standingOf(rule);
+    if (rule && standing) await writeStatus(client, rule, standing);
+    return DONE;
+  };
+  const queue = new WorkQueue({ name: 'status', concurrency: 8, reconcile, log, signal });
+  const wake = (rule: Rule | undefined): void => {
+    if (rule?.identity.kind === 'DeletionPolicy' || rule?.identity.kind === 'FinalizerPolicy')
+      queue.add(rule.identity.uid);
+  };
+  registration.onStanding(wake);
+  cluster.rules.onChange(wake, signal);
+}

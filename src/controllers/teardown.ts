@@ -1,0 +1,178 @@
+import { denies, isNothing, type Finding, type Holder } from '../holds/hold.ts';
+import { Inquiry } from '../holds/inquiry.ts';
+import { readSubject, selectorsMatch, type Situation, type Subject } from '../holds/situation.ts';
+import { describeObject, identityOf, isTerminating, kindKey, type KubeObject, type Resource } from '../kube/objects.ts';
+import { NAMESPACES } from '../kube/resources.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
+import { describeDoubt } from '../reporting/claims.ts';
+import { topics, Wakeups } from '../views/wakeups.ts';
+import { situationOf, type ControllerContext } from './context.ts';
+
+/** The namespace controller starts 5 s after the deletion. By this time it has had its turn, or is stuck behind a Pod. */
+const PATIENCE_MS = 10_000;
+
+const LONGEST_RETRY_MS = 5_000;
+
+/** As many as the namespace controller has workers. */
+const DELETIONS_AT_ONCE = 10;
+
+interface Examined {
+  readonly resource: Resource;
+  readonly object: KubeObject;
+  readonly finding: Finding;
+}
+
+/**
+ * Empties a terminating namespace in reference order. The namespace controller cannot: its collection delete stops at
+ * the first refusal, so it may never reach the holder, and it backs off for up to a minute. Objects that have no part
+ * in any hold are left to it, which keeps its own order: Pods first.
+ */
+export class Teardown {
+  readonly #context: ControllerContext;
+  readonly #wakeups: Wakeups;
+  /** By namespace, the UIDs of objects seen held. After a restart, the namespace's condition stands in for this. */
+  readonly #wasHeld = new Map<string, Set<string>>();
+
+  constructor(context: ControllerContext) {
+    const { cluster, boundaries, log, signal } = context;
+    this.#context = context;
+    const reconcile = (name: string): Promise<Outcome> => this.#reconcile(name);
+    const queue = new WorkQueue({
+      name: 'teardown',
+      concurrency: 4,
+      longestRetryMs: LONGEST_RETRY_MS,
+      reconcile,
+      log,
+      signal,
+    });
+    this.#wakeups = new Wakeups(cluster, (name) => queue.add(name), signal);
+    const wake = (namespace: { name: string; terminating: boolean } | undefined): void => {
+      if (namespace?.terminating && !boundaries.excludedNamespaces.has(namespace.name)) queue.add(namespace.name);
+    };
+    cluster.namespaces.onChange((now, before) => wake(now ?? before), signal);
+    cluster.namespaces.values().forEach(wake);
+    cluster.rules.onChange((now, before) => {
+      const rule = now ?? before;
+      if (rule?.type === 'usage') wake(cluster.namespaces.get({ name: rule.of.namespace ?? '' }));
+      else cluster.namespaces.values().forEach(wake);
+    }, signal);
+  }
+
+  async #reconcile(name: string): Promise<Outcome> {
+    const { cluster, client, boundaries } = this.#context;
+    const subscribe = this.#wakeups.renew(name);
+    subscribe(topics.contentsOf(name));
+    const namespace = await client.get(NAMESPACES, { name });
+    if (!namespace || !isTerminating(namespace)) {
+      this.#wakeups.forget(name);
+      this.#wasHeld.delete(name);
+      return DONE;
+    }
+    const view = cluster.live({ subscribe });
+    const watched = situationOf(boundaries, cluster.rules.book(), view);
+    if ((await guardedResources(watched, namespace)).length === 0) return DONE;
+
+    const situation = situationOf(boundaries, await cluster.rules.read(), view);
+    const isStalled = wasRefused(namespace);
+    const patientUntil = isStalled ? 0 : Date.parse(namespace.metadata.deletionTimestamp ?? '') + PATIENCE_MS;
+    const inquiry = new Inquiry(situation, { thorough: true, patient: situation.now < patientUntil });
+    const { examined, holders } = await examine(inquiry, namespace);
+
+    const wasHeld = this.#wasHeld.get(name) ?? new Set<string>();
+    this.#wasHeld.set(name, wasHeld);
+    for (const { object, finding } of examined) if (finding.holds.length > 0) wasHeld.add(object.metadata.uid);
+    const hasPart = ({ metadata: { uid } }: KubeObject): boolean => isStalled || wasHeld.has(uid) || holders.has(uid);
+    const free = examined.filter(({ object, finding }) => isNothing(finding) && hasPart(object));
+    // Had the namespace been made anew since the first read, these would be the new one's objects.
+    const isSame = free.length > 0 && (await client.get(NAMESPACES, { name }))?.metadata.uid === namespace.metadata.uid;
+    if (isSame) await this.#deleteAll(situation, name, free);
+
+    const [doubt] = examined.flatMap(({ finding }) => finding.doubts);
+    if (doubt) throw new Error(`cannot tell what holds ${describeObject(doubt.on)}: ${describeDoubt(doubt)}`);
+    const next = examined
+      .flatMap(({ finding }) => finding.holds.flatMap(({ until = Infinity }) => [until, patientUntil]))
+      .reduce((soonest, time) => (time > situation.now ? Math.min(soonest, time) : soonest), Infinity);
+    return next < Infinity ? againAfter(next - situation.now) : DONE;
+  }
+
+  async #deleteAll({ view }: Situation, namespace: string, free: readonly Examined[]): Promise<void> {
+    const { client, audit } = this.#context;
+    const waiting = [...free];
+    const failures: unknown[] = [];
+    const work = async (): Promise<void> => {
+      for (let next = waiting.shift(); next; next = waiting.shift()) {
+        const { resource, object } = next;
+        const options = { propagationPolicy: 'Background', preconditions: { uid: object.metadata.uid } };
+        try {
+          if (
+            !(await view.kubeholdMayDelete(resource, namespace)) ||
+            !(await client.delete(resource, object.metadata, options))
+          )
+            continue;
+          const identity = identityOf(object);
+          audit.info(
+            { audit: 'teardown', outcome: 'deleted', object: identity },
+            `${describeObject(identity)} deleted with its namespace`,
+          );
+        } catch (error) {
+          failures.push(error);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: DELETIONS_AT_ONCE }, work));
+    if (failures.length > 0) throw failures[0];
+  }
+}
+
+function wasRefused(namespace: KubeObject): boolean {
+  const { conditions = [] } = (namespace['status'] ?? {}) as { conditions?: { type: string; status: string }[] };
+  return conditions.some(({ type, status }) => type === 'NamespaceDeletionContentFailure' && status === 'True');
+}
+
+/** The kinds that can be held in the namespace, each with whether its policies read more than metadata. */
+async function guardedResources(
+  { rules, view }: Situation,
+  namespace: KubeObject,
+): Promise<{ resource: Resource; whole: boolean }[]> {
+  const kinds = new Map<string, { resource: Resource; whole: boolean }>();
+  for (const rule of [...rules.usages, ...rules.policies]) {
+    const resource = rule.enforced;
+    if (!resource?.namespaced || !denies(rule)) continue;
+    if (!(await selectorsMatch(view, { namespaceSelector: resource.namespaceSelector }, namespace))) continue;
+    const whole = rule.type === 'deletion' && !rule.metadataOnly;
+    if (whole || !kinds.has(kindKey(resource))) kinds.set(kindKey(resource), { resource, whole });
+  }
+  return [...kinds.values()];
+}
+
+/** Every live object of a guarded kind in the namespace, and every live holder of one that is there too. */
+async function examine(
+  inquiry: Inquiry,
+  namespace: KubeObject,
+): Promise<{ examined: Examined[]; holders: Map<string, Holder> }> {
+  const { situation } = inquiry;
+  const { name } = namespace.metadata;
+  const ask = async (resource: Resource | undefined, subject: Subject | undefined): Promise<Examined[]> =>
+    resource && subject && !isTerminating(subject.object)
+      ? [{ resource, object: subject.object, finding: await inquiry.holdsOn(subject) }]
+      : [];
+
+  const perKind = (await guardedResources(situation, namespace)).map(async ({ resource: registered, whole }) => {
+    const resource = await situation.view.resource(registered, { metadataOnly: !whole });
+    const objects = resource ? await situation.view.list(resource, { namespace: name, metadataOnly: !whole }) : [];
+    return (await Promise.all(objects.map((object) => ask(resource, { object, whole })))).flat();
+  });
+  const targets = (await Promise.all(perKind)).flat();
+  const inside = targets.flatMap(({ finding }) =>
+    finding.holds.flatMap(({ holder }) => (holder?.namespace === name ? [holder] : [])),
+  );
+  const holders = new Map(inside.map((holder) => [holder.uid, holder]));
+  const known = new Set(targets.map(({ object }) => object.metadata.uid));
+  const others = [...holders.values()]
+    .filter(({ uid, terminating }) => !terminating && !known.has(uid))
+    .map(async (holder) => {
+      const resource = await situation.view.resource(holder, { metadataOnly: true });
+      return ask(resource, resource && (await readSubject(situation, resource, holder)));
+    });
+  return { examined: [...targets, ...(await Promise.all(others)).flat()], holders };
+}

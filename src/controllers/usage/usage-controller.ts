@@ -1,0 +1,180 @@
+import { RULE_RESOURCES, USAGE_FINALIZER } from '../../api/names.ts';
+import type { UsageStatus } from '../../api/usage.ts';
+import { BLOCKED_SELECTOR, queuedRecord } from '../../holds/record.ts';
+import { matchesOf, usageState, usersOf, type Matches } from '../../holds/usage-holds.ts';
+import { FOREGROUND_FINALIZER, owns } from '../../holds/waiting.ts';
+import { hasCode, unless } from '../../kube/errors.ts';
+import { changeFinalizers } from '../../kube/finalizer-patch.ts';
+import { identityOf, isTerminating, kindKey, type Kind } from '../../kube/objects.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import type { Rule } from '../../policy/compile.ts';
+import { covers, type UsageRule } from '../../policy/usage-rule.ts';
+import type { View } from '../../views/view.ts';
+import { Wakeups } from '../../views/wakeups.ts';
+import { situationOf, type ControllerContext } from '../context.ts';
+import type { Registration } from '../registration/registration.ts';
+import type { Replay } from '../replay/replay.ts';
+import { writeStatus } from '../status.ts';
+import { describeUsage } from './usage-status.ts';
+
+const CONCURRENCY = 32;
+const LONGEST_RETRY_MS = 10_000;
+
+type Scope = Kind & { readonly namespace?: string | undefined };
+
+/** Keeps each Usage's finalizer and status, removes it once its user is gone, and releases it after its replay. */
+export class UsageController {
+  readonly #context: ControllerContext;
+  readonly #registration: Registration;
+  readonly #replay: Replay;
+  readonly #wakeups: Wakeups;
+
+  constructor(context: ControllerContext, registration: Registration, replay: Replay) {
+    const { cluster, log, signal } = context;
+    this.#context = context;
+    this.#registration = registration;
+    this.#replay = replay;
+    const reconcile = (uid: string): Promise<Outcome> => this.#reconcile(uid);
+    const queue = new WorkQueue({
+      name: 'usage',
+      concurrency: CONCURRENCY,
+      longestRetryMs: LONGEST_RETRY_MS,
+      reconcile,
+      log,
+      signal,
+    });
+    this.#wakeups = new Wakeups(cluster, (uid) => queue.add(uid), signal);
+    const wake = (rule: Rule | undefined): void => {
+      if (rule?.identity.kind === 'Usage' || rule?.identity.kind === 'ClusterUsage') queue.add(rule.identity.uid);
+    };
+    registration.onStanding(wake);
+    cluster.rules.onChange((now, before) => [now, before].forEach(wake), signal);
+    cluster.rules.book().all.forEach(wake);
+  }
+
+  async #reconcile(uid: string): Promise<Outcome> {
+    const { cluster, client } = this.#context;
+    const rule = cluster.rules.book().get(uid);
+    if (!rule) {
+      this.#wakeups.forget(uid);
+      return DONE;
+    }
+    const subscribe = this.#wakeups.renew(uid);
+    const views = { live: cluster.live({ subscribe }), watched: cluster.watched({ subscribe }) };
+    const { object, identity } = rule;
+    const isDeleted = isTerminating(object);
+    if (!object.metadata.finalizers?.includes(USAGE_FINALIZER)) {
+      if (!isDeleted) await changeFinalizers(client, RULE_RESOURCES[identity.kind], object, { add: [USAGE_FINALIZER] });
+      return DONE;
+    }
+
+    // The status is the only trace of an earlier spec.of, whose records the edit has made void.
+    const { of: earlier } = (object['status'] ?? {}) as UsageStatus;
+    const hasMoved =
+      earlier &&
+      (rule.type !== 'usage' ||
+        kindKey(earlier) !== kindKey(rule.of) ||
+        (earlier.namespace ?? rule.of.namespace) !== rule.of.namespace);
+    if (hasMoved) await this.#attemptQueued(rule, earlier);
+
+    let outcome = DONE;
+    if (isDeleted) {
+      const state =
+        rule.type === 'usage'
+          ? await usageState(situationOf(this.#context.boundaries, cluster.rules.book(), views.live), rule)
+          : undefined;
+      if (state?.holding !== 'users') return this.#release(rule);
+      const soonest = state.users.reduce((time, { until = Infinity }) => Math.min(time, until), Infinity);
+      if (soonest < Infinity) outcome = againAfter(Math.max(soonest - Date.now(), 0) + 1);
+    }
+
+    const standing = this.#registration.standingOf(rule);
+    if (!standing) return outcome;
+    if (rule.type !== 'usage' || !standing.usable) {
+      await writeStatus(client, rule, standing, hasMoved ? { of: undefined } : {});
+      return outcome;
+    }
+    const [targets, users] = await Promise.all([matchesOf(views.watched, rule.of), this.#users(rule, views)]);
+    if (rule.byWasSeen && users.rows.length === 0 && !isDeleted) return this.#remove(rule);
+    if (await this.#stopBlockingOwners(rule, users, views.live)) return outcome;
+    const described = describeUsage(rule, standing, targets, users);
+    await writeStatus(client, rule, described.standing, described.fields);
+    return outcome;
+  }
+
+  /** "It has existed" and "it is gone" together end a Usage, so neither is taken from a watch. */
+  async #users(usage: UsageRule, { live, watched }: { live: View; watched: View }): Promise<Matches> {
+    const hinted = usage.byWasSeen ? await usersOf(watched, usage) : undefined;
+    return hinted && hinted.rows.length > 0 ? hinted : usersOf(live, usage);
+  }
+
+  async #remove({ identity, object, title, by }: UsageRule): Promise<Outcome> {
+    const { client, audit } = this.#context;
+    const { uid, resourceVersion } = object.metadata;
+    if (await client.delete(RULE_RESOURCES[identity.kind], identity, { preconditions: { uid, resourceVersion } })) {
+      audit.info(
+        { audit: 'usage', outcome: 'deleted', object: identity },
+        `${title} removed, because ${by?.title} is gone`,
+      );
+    }
+    return DONE;
+  }
+
+  /**
+   * A user that is deleted in the foreground waits for the Usage that it owns, which waits for the user.
+   * Letting the user go first keeps the target held to the end, which releasing the Usage would not.
+   */
+  async #stopBlockingOwners({ identity, object }: UsageRule, users: Matches, view: View): Promise<boolean> {
+    const { uid, resourceVersion, ownerReferences = [] } = object.metadata;
+    if (!ownerReferences.some((owner) => owner.blockOwnerDeletion)) return false;
+    const waiting = users.rows.filter(({ pendingFinalizers }) => pendingFinalizers?.includes(FOREGROUND_FINALIZER));
+    // If an owner in between cannot be read, finishing the deletion matters more than its order.
+    const owning = await Promise.all(waiting.map((row) => owns(view, row.uid, object).catch(() => true)));
+    if (!owning.includes(true)) return false;
+    const metadata = {
+      uid,
+      resourceVersion,
+      ownerReferences: ownerReferences.map((owner) => ({ ...owner, blockOwnerDeletion: false })),
+    };
+    await unless([404, 409], this.#context.client.mergePatch(RULE_RESOURCES[identity.kind], identity, { metadata }));
+    return true;
+  }
+
+  async #release(rule: Rule): Promise<Outcome> {
+    const settledAt = rule.type === 'usage' ? await this.#attemptQueued(rule, rule.of) : undefined;
+    if (settledAt !== undefined) return againAfter(Math.max(settledAt - Date.now(), 0));
+    // A Usage can be edited while it terminates, so the finalizer comes off only the version that was judged.
+    const { uid, resourceVersion, finalizers = [] } = rule.object.metadata;
+    const metadata = { uid, resourceVersion, finalizers: finalizers.filter((name) => name !== USAGE_FINALIZER) };
+    await unless(
+      [404, 409],
+      this.#context.client.mergePatch(RULE_RESOURCES[rule.identity.kind], rule.identity, { metadata }),
+    );
+    return DONE;
+  }
+
+  /** Replays or voids the queued deletions that the Usage has a part in. Returns when to look again, if one is settling. */
+  async #attemptQueued(rule: Rule, scope: Scope): Promise<number | undefined> {
+    const view = this.#context.cluster.live();
+    const resource = await view.resource(scope, { metadataOnly: true });
+    if (!resource) return undefined;
+    const options = {
+      namespace: resource.namespaced ? scope.namespace : undefined,
+      labelSelector: BLOCKED_SELECTOR,
+      metadataOnly: true,
+    };
+    const labelled = await view.list(resource, options).catch((error: unknown) => {
+      // With no right to the kind there is nothing to be done about it, and the finalizer must not be stranded.
+      if (hasCode(error, 403, 405)) return [];
+      throw error;
+    });
+    const involved = labelled.filter(
+      (object) =>
+        (rule.type === 'usage' && kindKey(rule.of) === kindKey(object) && covers(rule.of, object)) ||
+        queuedRecord(object)?.rules.some(({ uid }) => uid === rule.identity.uid),
+    );
+    const results = await Promise.all(involved.map((object) => this.#replay.attempt(resource, identityOf(object))));
+    const settling = results.flatMap((progress) => (progress.is === 'settling' ? [progress.checkAt] : []));
+    return settling.length > 0 ? Math.min(...settling) : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import type { UsageStatus } from '../../api/usage.ts';
+import type { Matches } from '../../holds/usage-holds.ts';
+import { isTerminating } from '../../kube/objects.ts';
+import type { UsageRule } from '../../policy/usage-rule.ts';
+import type { Standing } from '../registration/registration.ts';
+
+/** Enough to recognise what a selector has chosen, and few enough that the status stays small. */
+const NAMES_LISTED = 20;
+
+/** A Usage's status, given that it can be evaluated and that its two sides resolve to these objects. */
+export function describeUsage(
+  usage: UsageRule,
+  standing: Standing,
+  targets: Matches,
+  users: Matches,
+): { standing: Standing; fields: UsageStatus } {
+  const { of, by } = usage;
+  const namespace = targets.resource?.namespaced ? of.namespace : undefined;
+  const elsewhere = namespace && namespace !== usage.identity.namespace ? ` in ${namespace}` : '';
+  const seen = usage.byWasSeen || users.rows.length > 0 ? usage.byDigest : undefined;
+  const fields = {
+    details: usage.reason ?? (by ? `${by.title} uses ${of.title}${elsewhere}` : `${of.title} is protected`),
+    of: { apiVersion: of.apiVersion, kind: of.kind, namespace, ...resolved(targets) },
+    by: by && { ...resolved(users), seen },
+  };
+  return {
+    fields,
+    standing: standing.ready ? { ...standing, ...condition(usage, standing, targets, users) } : standing,
+  };
+}
+
+function resolved({ rows }: Matches): { count: number; names: string[] } {
+  return {
+    count: rows.length,
+    names: rows
+      .map(({ name }) => name)
+      .sort()
+      .slice(0, NAMES_LISTED),
+  };
+}
+
+function condition(
+  { of, by, object }: UsageRule,
+  standing: Standing,
+  targets: Matches,
+  users: Matches,
+): Partial<Standing> {
+  const [target] = targets.rows;
+  if (of.name && !target) {
+    const message = `${of.title} does not exist. It will be protected from the moment it does; or correct spec.of.`;
+    return { ready: false, reason: 'TargetNotFound', message };
+  }
+  if (of.name && target?.pendingFinalizers) {
+    return {
+      ready: false,
+      reason: 'TargetTerminating',
+      message: `${of.title} is being deleted already, which nothing can undo.`,
+    };
+  }
+  if (by && isTerminating(object)) {
+    return { reason: 'Deleting', message: `Deleted, and holding on for as long as ${by.title} may be on its way out.` };
+  }
+  if (by && users.rows.length === 0) {
+    return { reason: 'WaitingForUser', message: `${by.title} does not exist yet. The Usage holds all the same.` };
+  }
+  if (!target)
+    return { reason: 'NoMatchYet', message: 'No object matches spec.of yet. Any that does will be protected.' };
+  return { reason: 'Available', message: standing.message };
+}
