@@ -44,7 +44,7 @@ function closed(schema: unknown): unknown {
   const { properties, items } = schema;
   if (items) return { ...schema, items: closed(items) };
   if (!isRecord(properties)) return schema;
-  const fields = Object.entries(properties).map(([name, field]) => [name, closed(field)]);
+  const fields = Object.entries(properties).map(([name, field]) => [name, closed(field)] as const);
   return { ...schema, properties: Object.fromEntries(fields), additionalProperties: false };
 }
 

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { sandboxCommand } from './sandbox.ts';
+import { serveCommand } from './serve.ts';
 
 /** Exit 0 is "fine" and 1 is "the answer is no"; commands set those through `process.exitCode`. */
 const COULD_NOT_ANSWER = 2;
@@ -11,6 +12,7 @@ const COULD_NOT_ANSWER = 2;
 function commands(): Command[] {
   return [
     // One command a line, in the order of --help.
+    serveCommand(),
     sandboxCommand(),
   ];
 }

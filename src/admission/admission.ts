@@ -1,0 +1,75 @@
+import type { Logger } from 'pino';
+import { isProbe, PROBE_NAME, probeEcho } from '../controllers/registration/probe.ts';
+import { messageOf } from '../kube/errors.ts';
+import { isTerminating, type KubeObject } from '../kube/objects.ts';
+import { isRuleKind } from '../policy/compile.ts';
+import type { Metrics } from '../reporting/metrics.ts';
+import { plainText } from '../reporting/text.ts';
+import type { Backend, Call } from './backend.ts';
+import { reportDecision } from './decision-report.ts';
+import { decideDeletion, decideEviction, isEviction } from './deletion.ts';
+import { decideInjection } from './injection.ts';
+import { decideRuleWrite } from './rule-writes.ts';
+import { ALLOWED, invalid, undecided, type Verdict } from './verdict.ts';
+
+export type Route = 'validate' | 'mutate';
+
+/** Turns reviews into verdicts. It knows nothing of HTTP. */
+export class Admission {
+  readonly #backend: Backend;
+  readonly #audit: Logger;
+  readonly #metrics: Metrics;
+
+  constructor(backend: Backend, audit: Logger, metrics: Metrics) {
+    this.#backend = backend;
+    this.#audit = audit;
+    this.#metrics = metrics;
+  }
+
+  /** Never rejects. */
+  async review(route: Route, call: Call): Promise<Verdict> {
+    const began = performance.now();
+    const { request } = call;
+    const { operation, object, oldObject } = request;
+    try {
+      if (route === 'validate' && (operation === 'DELETE' || isEviction(request))) {
+        if (oldObject && isTerminating(oldObject)) return ALLOWED;
+        const setting = await this.#backend(call);
+        const decision = await (oldObject ? decideDeletion(call, setting, oldObject) : decideEviction(call, setting));
+        this.#metrics.decision(decision.outcome, (performance.now() - began) / 1000);
+        reportDecision(this.#audit, call, setting.authority, decision);
+        return decision.verdict;
+      }
+      return object && (operation === 'CREATE' || operation === 'UPDATE')
+        ? await this.#reviewWrite(route, call, object)
+        : ALLOWED;
+    } catch (error) {
+      return this.giveUp(route, call, messageOf(error), (performance.now() - began) / 1000);
+    }
+  }
+
+  /** The verdict on a review that cannot be dealt with at all. */
+  giveUp(route: Route, { request, path }: Call, cause: string, seconds = 0): Verdict {
+    const { operation, resource, namespace, name = request.oldObject?.metadata.name, userInfo, uid } = request;
+    const object = { resource: resource.resource, namespace, name };
+    if (operation === 'DELETE' || isEviction(request)) this.#metrics.decision('undecided', seconds);
+    this.#audit.info(
+      { audit: 'decision', outcome: 'undecided', operation, object, user: userInfo.username, request: uid, cause },
+      'undecided',
+    );
+    const message = plainText(
+      `Kubehold could not decide on ${resource.resource} ${[namespace, name].filter(Boolean).join('/')}: ${cause}.`,
+    );
+    if (path?.scope === 'report') return { allowed: true, warnings: [message] };
+    return undecided(`${message} Nothing is ${route === 'validate' ? 'queued' : 'written'}. Try again.`);
+  }
+
+  async #reviewWrite(route: Route, call: Call, object: KubeObject): Promise<Verdict> {
+    if (isProbe(object)) {
+      if (!call.request.dryRun) return invalid(`metadata.name: ${PROBE_NAME} is reserved`);
+      return { allowed: true, warnings: [probeEcho(route, call.path?.stamp ?? '')] };
+    }
+    if (route === 'mutate') return decideInjection(call, await this.#backend(call), object);
+    return isRuleKind(object) ? decideRuleWrite(call, await this.#backend(call), object) : ALLOWED;
+  }
+}

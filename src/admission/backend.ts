@@ -1,0 +1,73 @@
+import { situationOf, type Boundaries } from '../controllers/context.ts';
+import type { HookPath } from '../controllers/registration/hook-path.ts';
+import type { PathTokens } from '../controllers/registration/path-tokens.ts';
+import type { SigningKey } from '../controllers/signing-key.ts';
+import type { Situation } from '../holds/situation.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { isRecord } from '../kube/objects.ts';
+import type { Events } from '../reporting/events.ts';
+import type { FileView } from '../views/file-view.ts';
+import { before } from '../views/live-view.ts';
+import type { WatchedCluster } from '../views/watched-cluster.ts';
+import type { ReviewRequest } from './review.ts';
+
+/** One review, as it arrived. */
+export interface Call {
+  readonly request: ReviewRequest;
+  /** Undefined on a bare route. */
+  readonly path: HookPath | undefined;
+  /** When reading must end so that the answer is still in time, on the clock of `performance.now()`. */
+  readonly deadline: number;
+}
+
+/** What acting on a review takes. Only a review that came from the API server is given it. */
+export interface Authority {
+  readonly client: KubeClient;
+  readonly signingKey: SigningKey;
+  readonly events: Events;
+  /** The user name of Kubehold's own requests. */
+  readonly self: string;
+}
+
+export interface Setting {
+  readonly situation: Situation;
+  readonly authority: Authority | undefined;
+}
+
+/** Where a review's answer comes from. Throws if the rules cannot be had. */
+export type Backend = (call: Call) => Setting | Promise<Setting>;
+
+export function fileBackend(view: FileView, boundaries: Boundaries): Backend {
+  return () => ({ situation: situationOf(boundaries, view.rules, view), authority: undefined });
+}
+
+export function clusterBackend(
+  cluster: WatchedCluster,
+  tokens: PathTokens,
+  boundaries: Boundaries,
+  authority: Authority,
+): Backend {
+  const { ownNamespace, excludedNamespaces } = boundaries;
+  return async ({ path, deadline }) => {
+    const inTime = <T>(value: T | Promise<T>): T | Promise<T> =>
+      value instanceof Promise ? before(deadline, value) : value;
+    const isAuthentic = path !== undefined && (await inTime(tokens.isAuthentic(path.token)));
+    const rules = isAuthentic ? await inTime(cluster.rules.atLeast(path.revision)) : cluster.rules.book();
+    const options = { deadline };
+    const view = cluster.live(options);
+    const cachedView = cluster.watched(options);
+    return {
+      situation: { ownNamespace, excludedNamespaces, rules, view, cachedView, confirmUsages: true, now: Date.now() },
+      authority: isAuthentic ? authority : undefined,
+    };
+  };
+}
+
+/**
+ * Whether a deletion is a replay, a cleanup or a teardown. The name alone would not do: on a developer's machine,
+ * Kubehold may run as the same user as kubectl, which never sends a UID precondition.
+ */
+export function isOwnDeletion({ userInfo, options }: ReviewRequest, { self }: Authority): boolean {
+  const preconditions = options?.['preconditions'];
+  return userInfo.username === self && isRecord(preconditions) && preconditions['uid'] !== undefined;
+}

@@ -1,0 +1,64 @@
+import jsonPatch from 'fast-json-patch';
+import { USAGE_FINALIZER } from '../api/names.ts';
+import { asTarget, isExcluded } from '../holds/situation.ts';
+import { FIELD_MANAGER, type JsonPatchOperation } from '../kube/client.ts';
+import { messageOf } from '../kube/errors.ts';
+import { changedFinalizers } from '../kube/finalizer-patch.ts';
+import { isTerminating, type KubeObject } from '../kube/objects.ts';
+import { isRuleKind } from '../policy/compile.ts';
+import { plainText } from '../reporting/text.ts';
+import type { Call, Setting } from './backend.ts';
+import { ALLOWED, undecided, type Verdict } from './verdict.ts';
+
+/** Gives an object that is being written the finalizer of each policy that targets it, exactly once. */
+export async function decideInjection(
+  { request }: Call,
+  { situation, authority }: Setting,
+  sent: KubeObject,
+): Promise<Verdict> {
+  // A new finalizer on a terminating object would make the whole write fail.
+  if (isTerminating(sent) || request.subResource) return ALLOWED;
+  // The controller knows better: this replica may not have seen yet that the policy is going.
+  if (request.userInfo.username === authority?.self && request.options?.['fieldManager'] === FIELD_MANAGER)
+    return ALLOWED;
+  const isInNamespace = request.namespace && request.resource.resource !== 'namespaces';
+  const object = isInNamespace ? { ...sent, metadata: { ...sent.metadata, namespace: request.namespace } } : sent;
+
+  const add = isRuleKind(object) && object.kind.endsWith('Usage') ? [USAGE_FINALIZER] : [];
+  const remove: string[] = [];
+  const warnings: string[] = [];
+  for (const rule of isExcluded(situation, object) ? [] : situation.rules.finalizerPoliciesFor(object)) {
+    // Another version has a webhook of its own, which is sent the object in that version.
+    if (isTerminating(rule.object) || !(rule.metadataOnly || rule.target.apiVersion === object.apiVersion)) continue;
+    try {
+      if (!(await asTarget(situation.view, rule, { object, whole: true }))) continue;
+      add.push(rule.nameFor(object));
+      remove.push(...rule.replaces);
+    } catch (error) {
+      const message = plainText(`${rule.title} could not decide on a finalizer: ${messageOf(error)}`);
+      if (rule.failurePolicy === 'Fail') return undecided(message);
+      warnings.push(message);
+    }
+  }
+  const patch = injectionPatch(object, add, remove);
+  return {
+    allowed: true,
+    patch: patch.length > 0 ? patch : undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  };
+}
+
+/** The API server applies it to the very object that it sent, so it needs no `test`. */
+export function injectionPatch(
+  object: KubeObject,
+  add: readonly string[],
+  remove: readonly string[],
+): JsonPatchOperation[] {
+  if (add.length === 0) return [];
+  const { finalizers } = object.metadata;
+  const wanted = changedFinalizers(object, { add, remove: remove.filter((name) => !add.includes(name)) });
+  return jsonPatch.compare(
+    { metadata: finalizers ? { finalizers } : {} },
+    { metadata: { finalizers: wanted } },
+  ) as JsonPatchOperation[];
+}

@@ -1,0 +1,148 @@
+import { Ajv, type ValidateFunction } from 'ajv';
+import type { User } from '../kube/access.ts';
+import type { KubeObject } from '../kube/objects.ts';
+
+export const REVIEW_API_VERSION = 'admission.k8s.io/v1';
+
+export interface ReviewRequest {
+  readonly uid: string;
+  readonly operation: 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';
+  readonly resource: { readonly group: string; readonly version: string; readonly resource: string };
+  readonly subResource?: string;
+  /** Absent in a collection delete. */
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly userInfo: User;
+  /** On CREATE, it may have no name and no UID yet. */
+  readonly object?: KubeObject | null;
+  readonly oldObject?: KubeObject | null;
+  readonly dryRun?: boolean;
+  readonly options?: Readonly<Record<string, unknown>> | null;
+}
+
+/** A body that is not an AdmissionReview, or is one past a limit. `statusCode` is the HTTP answer. */
+export class BadReview extends Error {
+  readonly statusCode: number;
+
+  constructor(statusCode: number, message: string) {
+    super(message);
+    this.statusCode = statusCode;
+  }
+}
+
+/** The API server reads no object nested deeper than 10,000, and a review wraps it in three more levels. */
+export const MAX_NESTING = 10_100;
+
+/** A review holds two objects of at most 3 MiB, and a value takes at least two bytes. */
+export const MAX_VALUES = 4_000_000;
+
+const text = { type: 'string' };
+const texts = { type: 'array', items: text, nullable: true };
+const textMap = { type: 'object', additionalProperties: text, nullable: true };
+
+/** Only what Kubehold reads. The rest of an object is its own business. */
+const object = {
+  type: 'object',
+  nullable: true,
+  required: ['apiVersion', 'kind', 'metadata'],
+  properties: {
+    apiVersion: text,
+    kind: text,
+    metadata: {
+      type: 'object',
+      properties: {
+        name: text,
+        namespace: text,
+        uid: text,
+        labels: textMap,
+        annotations: textMap,
+        finalizers: texts,
+        ownerReferences: { type: 'array', nullable: true, items: { type: 'object' } },
+      },
+    },
+  },
+};
+
+const schema = {
+  type: 'object',
+  required: ['apiVersion', 'kind', 'request'],
+  properties: {
+    apiVersion: { const: REVIEW_API_VERSION },
+    kind: { const: 'AdmissionReview' },
+    request: {
+      type: 'object',
+      required: ['uid', 'operation', 'resource', 'userInfo'],
+      properties: {
+        uid: text,
+        operation: { enum: ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'] },
+        resource: {
+          type: 'object',
+          required: ['version', 'resource'],
+          properties: { group: text, version: text, resource: text },
+        },
+        subResource: text,
+        name: text,
+        namespace: text,
+        userInfo: { type: 'object', properties: { username: text, groups: texts } },
+        object,
+        oldObject: object,
+        dryRun: { type: 'boolean' },
+        options: { type: 'object', nullable: true },
+      },
+    },
+  },
+};
+
+/** Returns a function that turns a body into its request, or throws a `BadReview`. */
+export function reviewParser(): (body: Buffer) => ReviewRequest {
+  const isReview: ValidateFunction<{ request: ReviewRequest }> = new Ajv({
+    meta: false,
+    validateSchema: false,
+  }).compile(schema);
+  return (body) => {
+    if (body.length > MAX_NESTING) checkShape(body);
+    let review: unknown;
+    try {
+      review = JSON.parse(body.toString());
+    } catch {
+      throw new BadReview(400, 'the body is not JSON');
+    }
+    if (!isReview(review)) {
+      const [error] = isReview.errors ?? [];
+      throw new BadReview(
+        400,
+        `not an ${REVIEW_API_VERSION} AdmissionReview: ${error?.instancePath.slice(0, 200) || 'the body'} ${error?.message}`,
+      );
+    }
+    const { request } = review;
+    if (request.operation === 'DELETE' && !(request.oldObject?.metadata.name && request.oldObject.metadata.uid)) {
+      throw new BadReview(400, 'a DELETE review needs request.oldObject, with its name and UID');
+    }
+    if ((request.operation === 'CREATE' || request.operation === 'UPDATE') && !request.object) {
+      throw new BadReview(400, `a ${request.operation} review needs request.object`);
+    }
+    return request;
+  };
+}
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\,[{]}');
+
+/** Parsed, 32 MiB of brackets would take gigabytes. */
+function checkShape(body: Buffer): void {
+  let depth = 0;
+  let values = 0;
+  for (let at = 0; at < body.length; at++) {
+    const byte = body[at];
+    if (byte === QUOTE) {
+      for (at++; at < body.length && body[at] !== QUOTE; at++) if (body[at] === BACKSLASH) at++;
+    } else if (byte === OPEN_LIST || byte === OPEN_MAP) {
+      values++;
+      if (++depth > MAX_NESTING) throw new BadReview(400, `the review is nested more than ${MAX_NESTING} deep`);
+    } else if (byte === CLOSE_LIST || byte === CLOSE_MAP) {
+      depth--;
+    } else if (byte === COMMA) {
+      values++;
+    }
+    if (values > MAX_VALUES) throw new BadReview(413, `the review has more than ${MAX_VALUES} values`);
+  }
+}

@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isAllowed, type Action } from '../kube/access.ts';
+import { groupOf, qualifiedPlural, type KubeObject } from '../kube/objects.ts';
+import { compileRule } from '../policy/compile.ts';
+import type { RuleBook } from '../policy/rule-book.ts';
+import type { UsageRule } from '../policy/usage-rule.ts';
+import { plainText } from '../reporting/text.ts';
+import { before } from '../views/live-view.ts';
+import type { Call, Setting } from './backend.ts';
+import { ALLOWED, forbidden, invalid, undecided, type Verdict } from './verdict.ts';
+
+/** Each can add a webhook to a configuration, which has to fit in one etcd value of 1.5 MiB. */
+export const MAX_POLICIES = 500;
+
+/** Every replica keeps them all in memory, at about 5 KB each. */
+export const MAX_USAGES = 20_000;
+
+/** Refuses a policy or Usage that cannot work, and a Usage that pins what is not its author's. */
+export async function decideRuleWrite(call: Call, setting: Setting, object: KubeObject): Promise<Verdict> {
+  const { operation, oldObject } = call.request;
+  if (operation === 'UPDATE' && isDeepStrictEqual(object['spec'], oldObject?.['spec'])) return ALLOWED;
+  const rule = compileRule(object);
+  if (rule.type === 'broken') return invalid(plainText(`${rule.title} is invalid: ${rule.error.message}`));
+  const excess = operation === 'CREATE' && excessIn(setting.situation.rules, rule.type === 'usage');
+  if (excess) return forbidden(`${excess}, which is Kubehold's limit. Delete one first.`);
+  return rule.type === 'usage' ? checkReach(call, setting, rule) : ALLOWED;
+}
+
+function excessIn({ all, usages }: RuleBook, isUsage: boolean): string | undefined {
+  if (isUsage) return usages.length >= MAX_USAGES ? `There are ${MAX_USAGES} Usages already` : undefined;
+  return all.length - usages.length >= MAX_POLICIES ? `There are ${MAX_POLICIES} policies already` : undefined;
+}
+
+async function checkReach(
+  { request, deadline }: Call,
+  { situation, authority }: Setting,
+  { of, identity, title }: UsageRule,
+): Promise<Verdict> {
+  const resource = await situation.view.resource(of, { metadataOnly: true });
+  const home = identity.namespace ?? request.namespace;
+  // A ClusterUsage of a namespaced kind protects nothing, and its status will say so.
+  if (resource?.namespaced && (!home || (of.namespace ?? home) === home)) return ALLOWED;
+  if (!authority)
+    return undecided(
+      plainText(
+        `${title} reaches outside its namespace, and rights are checked only for a review from the API server.`,
+      ),
+    );
+
+  // A kind that is not served yet may turn out to be cluster-scoped, under any plural.
+  const action: Action = resource
+    ? { verb: 'update', resource, namespace: resource.namespaced ? of.namespace : undefined, name: of.name }
+    : { verb: 'update', resource: { apiVersion: of.apiVersion, plural: '*' } };
+  if (await before(deadline, isAllowed(authority.client, action, request.userInfo))) return ALLOWED;
+  const user = request.userInfo.username;
+  const message = resource
+    ? `${title} reaches outside its own namespace, and ${user} may not update ${qualifiedPlural(resource)}` +
+      `${of.name ? ` "${of.name}"` : ''}${action.namespace ? ` in namespace ${action.namespace}` : ''}. Ask for that right, or ask its owner to create the Usage.`
+    : `spec.of: the cluster does not serve ${of.kind} in ${of.apiVersion}, so it is unknown whose objects these are, and ${user} may not ` +
+      `update everything in ${groupOf(of.apiVersion) || 'the core group'}. Correct the kind, or install its CRD first.`;
+  return forbidden(plainText(message));
+}

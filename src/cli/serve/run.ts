@@ -1,0 +1,69 @@
+import { once, setMaxListeners } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { Admission } from '../../admission/admission.ts';
+import { startOpsServer } from '../../admission/ops-server.ts';
+import { startWebhookServer } from '../../admission/webhook-server.ts';
+import { parseCertificates } from '../../controllers/certificates/pem.ts';
+import { pause } from '../../kube/time.ts';
+import { Metrics } from '../../reporting/metrics.ts';
+import type { ServeOptions } from '../serve.ts';
+import type { Process, Replica } from './replica.ts';
+
+/** Serves until SIGTERM or SIGINT, then drains and exits. */
+export async function runServer(options: ServeOptions): Promise<void> {
+  const { host, namespace, logLevel } = options;
+  const formatters = { level: (level: string) => ({ level }) };
+  const log = pino(
+    { level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters },
+    destination({ sync: false }),
+  );
+  const audit = log.child({}, { level: logLevel === 'silent' ? 'silent' : 'info' });
+  const metrics = new Metrics();
+  const boundaries = {
+    ownNamespace: namespace,
+    excludedNamespaces: new Set([...options.excludeNamespaces, namespace]),
+  };
+  const clientCa = options.clientCa === undefined ? undefined : await readFile(options.clientCa, 'utf8');
+  if (clientCa !== undefined) parseCertificates(clientCa, `--client-ca ${options.clientCa}`);
+
+  const stopping = new AbortController();
+  const stopped = new AbortController();
+  setMaxListeners(0, stopped.signal);
+  for (const name of ['SIGTERM', 'SIGINT']) process.once(name, () => stopping.abort());
+  const asked = once(stopping.signal, 'abort');
+
+  let whyNotReady: string | undefined = 'starting';
+  const ops = await startOpsServer({ host, port: options.opsPort, metrics, whyNotReady: () => whyNotReady });
+  const replica = await Promise.race([
+    open({ options, boundaries, log, audit, metrics, signal: stopped.signal }),
+    asked,
+  ]);
+  if (!Array.isArray(replica)) {
+    const { backend, certificates, onFailedCall } = replica;
+    metrics.observe({ certificateExpiresAt: () => certificates.current().expiresAt });
+    const admission = new Admission(backend, audit, metrics);
+    const serving = { host, port: options.port, certificates, clientCa, admission, metrics, onFailedCall };
+    const webhook = options.role === 'controller' ? undefined : await startWebhookServer(serving);
+    whyNotReady = undefined;
+    log.info({ host, port: webhook?.port, opsPort: (ops.address() as AddressInfo).port, role: options.role }, 'ready');
+    const controllers = replica.run?.(stopping.signal);
+
+    await asked;
+    log.info('shutting down');
+    whyNotReady = 'shutting down';
+    webhook?.drain();
+    // The API server goes on calling until it has seen the endpoint go.
+    await Promise.all([controllers, webhook && pause(options.shutdownDelay)]);
+    await webhook?.close();
+  }
+  stopped.abort();
+  process.exit(0);
+}
+
+async function open(process: Process): Promise<Replica> {
+  const { from } = process.options;
+  if (from !== undefined) return (await import('./from-files.ts')).openFiles(process, from);
+  return (await import('./from-cluster.ts')).openCluster(process);
+}
