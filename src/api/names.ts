@@ -30,6 +30,8 @@ export const BLOCKED_LABEL = `${GROUP}/deletion-blocked`;
 export const RECORD_ANNOTATION = `${GROUP}/blocked-deletion`;
 export const OVERRIDE_ANNOTATION = `${GROUP}/override`;
 export const USAGE_FINALIZER = `${GROUP}/usage`;
+/** On a FinalizerPolicy, until the finalizers that it owns are off their objects. */
+export const POLICY_FINALIZER = `${GROUP}/policy`;
 export const AGGREGATION_LABEL = `${GROUP}/aggregate-to-kubehold`;
 
 /** The name of both webhook configurations, the aggregated ClusterRole, the Service and the Lease. */
