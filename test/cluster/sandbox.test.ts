@@ -1,0 +1,69 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, inject, it, onTestFinished } from 'vitest';
+import { packageFile } from '../../src/sandbox/package-files.ts';
+import { outputOf, run } from '../../src/sandbox/run.ts';
+import { until } from '../support/until.ts';
+
+/** Starts `kubehold sandbox` in a process group of its own, as a shell does, with a private folder for home and /tmp. */
+function startSandbox() {
+  const home = mkdtempSync(join(tmpdir(), 'sandbox-test-'));
+  const PATH = [...Object.values(inject('binaries')).map(dirname), process.env.PATH].join(':');
+  const env = { HOME: home, TMPDIR: home, PATH };
+  const child = spawn(process.execPath, [packageFile('dist/kubehold.js'), 'sandbox'], { env, detached: true });
+  const exited = once(child, 'exit');
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  onTestFinished(async () => {
+    child.kill('SIGTERM');
+    await exited;
+    rmSync(home, { recursive: true, force: true });
+  });
+
+  return {
+    home,
+    child,
+    exited,
+    async untilPrinted(text) {
+      await until(() => output.includes(text) || child.exitCode !== null, { timeout: 100_000 });
+      expect(output).toContain(text);
+      return output;
+    },
+    /** Each of the sandbox's processes has a path in that folder on its command line. */
+    async processes() {
+      return (await outputOf(run('ps', ['axww', '-o', 'args']))).split('\n').filter((line) => line.includes(home));
+    },
+  };
+}
+
+it('gives the tour, stays up for kubectl, and leaves nothing behind on Ctrl-C', async () => {
+  const sandbox = startSandbox();
+  const output = await sandbox.untilPrinted('Ctrl-C');
+  expect(output).toContain('["resourceexport.antrea.io/finalizer"]');
+  expect(output).toMatch(/Error from server \(Conflict\).*ClusterSet default\/production.*queued.*cancel/s);
+  expect(output).toContain('kubehold.io/deletion-blocked=true');
+  expect(output).toMatch(/\$ kubectl get clusterclaims\n +No resources found/);
+
+  const script = [...output.match(/export .*/g), 'kubectl get kubehold', 'kubectl hold --help'].join(' && ');
+  const env = { HOME: dirname(/KUBECONFIG=(.*)/.exec(output)[1]), PATH: dirname(process.execPath) };
+  expect(await outputOf(run('/bin/sh', ['-c', script], { env }))).toMatch(/antrea-clusterclaim.*Usage: kubectl hold/s);
+
+  expect((await sandbox.processes()).join('\n')).toMatch(
+    /(?=.*etcd )(?=.*kube-apiserver )(?=.*manager )(?=.* serve )/s,
+  );
+  process.kill(-Number(sandbox.child.pid), 'SIGINT');
+  expect(await sandbox.exited).toEqual([0, null]);
+  expect(await sandbox.processes()).toEqual([]);
+  expect(readdirSync(sandbox.home)).toEqual([]);
+});
+
+it('leaves nothing behind when it is killed while it starts', async () => {
+  const sandbox = startSandbox();
+  await until(async () => (await sandbox.processes()).some((line) => line.includes('kube-apiserver')));
+  sandbox.child.kill('SIGKILL');
+  await until(async () => (await sandbox.processes()).length === 0);
+  expect(readdirSync(sandbox.home)).toEqual([]);
+});
