@@ -188,3 +188,37 @@ describe('on the latest CRDs', () => {
     expect(statusWrites()).toEqual([{ bergen: 'Connected', oslo: 'Connected' }]);
   });
 });
+
+describe('the preset, through kubehold serve', () => {
+  beforeAll(async () => {
+    await cluster.installThirdPartyCrds('ClusterSet v1alpha2', 'MemberClusterAnnounce latest');
+    await cluster.serve({ args: ['--antrea-member-status'] });
+    await cluster.applyPreset('antrea-members');
+  });
+
+  test('a ClusterSet is held, untouched, until its last member has left', async () => {
+    const set = await createSet('v1alpha2', { clusterID: 'hub' });
+    const oslo = await announce('oslo');
+    expect(oslo.metadata.finalizers).toEqual([finalizerOf('oslo')]);
+    await untilMembers(set, { oslo: 'Connected' });
+
+    const message = expect.stringContaining('member-announce-from-oslo');
+    expect(await cluster.delete(set)).toMatchObject({ code: 409, message });
+    const { spec, metadata } = await cluster.get(set);
+    expect([spec, metadata.labels]).toEqual([set.spec, undefined]);
+
+    await cluster.delete(oslo);
+    await cluster.gone(oslo);
+    expect((await cluster.get(set)).status.totalClusters).toBe(0);
+    // The earlier tests' announces, in other namespaces, are still there.
+    expect(await cluster.delete(set)).toMatchObject({ code: 200 });
+  });
+
+  test('an announce without a cluster ID gets no finalizer, but holds', async () => {
+    const set = await createSet();
+    for (const [name, clusterID] of Object.entries({ absent: undefined, empty: '' })) {
+      expect((await announce(name, { clusterID })).metadata.finalizers).toBeUndefined();
+    }
+    expect(await cluster.delete(set)).toMatchObject({ code: 409 });
+  });
+});
