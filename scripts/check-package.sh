@@ -20,7 +20,7 @@ check() {
   mkdir "$work/$name"
   cd "$work/$name"
   echo '{}' >package.json
-  npm install --no-audit --no-fund "$source"
+  npm install --engine-strict --no-audit --no-fund "$source"
   expect "$version" node_modules/.bin/kubehold --version
   expect 'Usage: kubectl hold' node_modules/.bin/kubectl-hold --help
   # The last line of the tour on a real control plane.
