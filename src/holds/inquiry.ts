@@ -11,6 +11,8 @@ export interface InquiryOptions {
   readonly thorough?: boolean;
   /** In a terminating namespace, count the holders that Kubehold may not delete, although admission would not. */
   readonly patient?: boolean;
+  /** Keep the doubts about rules that have never been in force. For a reader whose rights are not Kubehold's. */
+  readonly everyDoubt?: boolean;
 }
 
 /**
@@ -22,13 +24,18 @@ export class Inquiry {
   readonly #counts: RuleFilter;
   readonly #thorough: boolean;
   readonly #patient: boolean;
+  readonly #sift: (finding: Finding) => Finding;
   #holdersByUid: Map<string, Promise<readonly Holder[]>> | undefined;
 
-  constructor(situation: Situation, { counts = denies, thorough = false, patient = false }: InquiryOptions = {}) {
+  constructor(
+    situation: Situation,
+    { counts = denies, thorough = false, patient = false, everyDoubt = false }: InquiryOptions = {},
+  ) {
     this.situation = situation;
     this.#counts = counts;
     this.#thorough = thorough;
     this.#patient = patient;
+    this.#sift = everyDoubt ? (finding) => finding : withoutUnusableRules;
   }
 
   /** Nothing holds an object that is already terminating. A rule that cannot be evaluated is a doubt. */
@@ -37,15 +44,15 @@ export class Inquiry {
     if (isTerminating(object)) return NOTHING;
     if (isContainer(object)) {
       const both = [this.#direct(subject, this.#thorough), containedHolds(this.situation, subject, this.#counts)];
-      return withoutUnusableRules(merged(await Promise.all(both)));
+      return this.#sift(merged(await Promise.all(both)));
     }
-    const finding = withoutUnusableRules(await this.#direct(subject, this.#thorough));
+    const finding = this.#sift(await this.#direct(subject, this.#thorough));
     const { namespace } = object.metadata;
     if (!namespace || finding.holds.length === 0 || !(await this.situation.view.isTerminating(namespace)))
       return finding;
 
     // Some holds may be waived now, so one certain holder is no longer enough.
-    const { holds, doubts } = withoutUnusableRules(await this.#direct(subject, true));
+    const { holds, doubts } = this.#sift(await this.#direct(subject, true));
     const kept = holds.map((hold) => orDoubt(hold.rule, hold.on, this.#unlessWaived(hold, namespace)));
     return merged([{ holds: [], doubts }, ...(await Promise.all(kept))]);
   }

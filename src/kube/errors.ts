@@ -12,7 +12,7 @@ export class KubeError extends Error {
 }
 
 /** The API server quotes a webhook's URL when a call to it fails, and a webhook's path may be a secret. */
-function withoutWebhookPaths(message: string): string {
+export function withoutWebhookPaths(message: string): string {
   return message.replace(/(Post \\?"https:\/\/[^/"]+)\/[^"\\]*/g, '$1/...');
 }
 
