@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { digestOf } from '../../api/digest.ts';
 import { INSTALLATION_NAME } from '../../api/names.ts';
-import { unless } from '../../kube/errors.ts';
+import { hasCode, unless } from '../../kube/errors.ts';
 import { Mirror } from '../../kube/mirror.ts';
 import type { ObjectMeta } from '../../kube/objects.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
 import type { ControllerContext } from '../context.ts';
+import { fitted } from './fitting.ts';
 import { formatHookPath } from './hook-path.ts';
 import { CONFIGURATION, newToken, ONLY_CONFIGURATION, ROTATE_ANNOTATION } from './path-tokens.ts';
 import { awaitInForce } from './probe.ts';
-import { webhookOf, type ClientConfig, type Hook } from './webhooks.ts';
+import { webhookOf, type ClientConfig, type Hook, type Webhook } from './webhooks.ts';
 
 export type Route = 'validate' | 'mutate';
 
@@ -17,6 +18,9 @@ export const CONFIGURATIONS = { validate: VALIDATING_WEBHOOKS, mutate: MUTATING_
 
 const ROUTES: readonly Route[] = ['validate', 'mutate'];
 const SERVICE_PORT = 443;
+
+/** A write loses only to a replica's request for a new path, or to a person's edit. */
+const MAX_ATTEMPTS = 5;
 
 export interface PublisherOptions {
   /** Registered instead of the Service. */
@@ -110,19 +114,32 @@ export class Publisher {
     const token = this.#token;
     const [validate, mutate] = await Promise.all(
       ROUTES.map(async (route) => {
-        const webhooks = hooks[route].map((hook) =>
+        const webhooks = fitted(hooks[route], caBundle, this.#context.boundaries.excludedNamespaces).map((hook) =>
           webhookOf(
             hook,
             route,
             this.#clientConfig(formatHookPath(route, { token, revision, stamp, scope: hook.scope }), caBundle),
           ),
         );
-        return (
-          await unless([404], this.#context.client.mergePatch(CONFIGURATIONS[route], CONFIGURATION, { webhooks }))
-        )?.metadata;
+        return this.#store(route, webhooks);
       }),
     );
     return { content, revision, stamp, stored: { validate, mutate } };
+  }
+
+  /** Guarded by the resourceVersion, or a leader that was frozen here would wake and undo its successor's work. */
+  async #store(route: Route, webhooks: readonly Webhook[]): Promise<ObjectMeta | undefined> {
+    const { client } = this.#context;
+    for (let attempt = 1; ; attempt++) {
+      const stored = await client.get(CONFIGURATIONS[route], CONFIGURATION, { metadataOnly: true });
+      if (!stored) return undefined;
+      const patch = { metadata: { resourceVersion: stored.metadata.resourceVersion }, webhooks };
+      try {
+        return (await unless([404], client.mergePatch(CONFIGURATIONS[route], CONFIGURATION, patch)))?.metadata;
+      } catch (error) {
+        if (!hasCode(error, 409) || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
   }
 
   #clientConfig(path: string, pem: string): ClientConfig {

@@ -103,7 +103,8 @@ export function mutatingHooks(registered: readonly Registered[], excluded: Reado
     return [
       {
         name: 'finalizers',
-        scope: 'enforce',
+        // Under Ignore, a review that cannot be dealt with must not fail the write.
+        scope: rule.failurePolicy === 'Ignore' ? 'report' : 'enforce',
         failurePolicy: rule.failurePolicy,
         rules: [ruleFor(enforced, WRITES)],
         namespaceSelector: without(excluded, enforced.namespaceSelector),
@@ -173,7 +174,7 @@ function ruleFor({ apiVersion, plural }: Resource, operations: readonly string[]
   return { operations, apiGroups: [groupOf(apiVersion)], apiVersions: [versionOf(apiVersion)], resources: [plural] };
 }
 
-function without(excluded: ReadonlySet<string>, selector: LabelSelector = {}): LabelSelector {
+export function without(excluded: ReadonlySet<string>, selector: LabelSelector = {}): LabelSelector {
   const exclusion = { key: NAMESPACE_NAME_LABEL, operator: 'NotIn' as const, values: [...excluded].sort() };
   return { ...selector, matchExpressions: [...(selector.matchExpressions ?? []), exclusion] };
 }
@@ -190,7 +191,7 @@ function entryIn<T>(
 }
 
 /** Merges hooks that differ only in their rules, so that the API server has few to match, and names them. */
-function combined(hooks: readonly Hook[]): Hook[] {
+export function combined(hooks: readonly Hook[]): Hook[] {
   const groups = new Map<string, { hook: Hook; rules: Map<string, WebhookRule> }>();
   for (const hook of hooks) {
     const key = canonicalJson({ ...hook, rules: undefined });
