@@ -52,7 +52,9 @@ export function clusterBackend(
     const inTime = <T>(value: T | Promise<T>): T | Promise<T> =>
       value instanceof Promise ? before(deadline, value) : value;
     const isAuthentic = path !== undefined && (await inTime(tokens.isAuthentic(path.token)));
-    const rules = isAuthentic ? await inTime(cluster.rules.atLeast(path.revision)) : cluster.rules.book();
+    // An unknown token may yet be an API server's that is behind, and its revision cannot be believed.
+    const current = isAuthentic ? cluster.rules.atLeast(path.revision) : path && cluster.rules.read();
+    const rules = await inTime(current ?? cluster.rules.book());
     const options = { deadline };
     const view = cluster.live(options);
     const cachedView = cluster.watched(options);

@@ -46,9 +46,7 @@ export class PathTokens {
   isAuthentic(token: string): boolean | Promise<boolean> {
     const given = Buffer.from(token);
     if (this.#accepts(given)) return true;
-    const read = async (): Promise<void> =>
-      this.#learn(await this.#context.client.get(VALIDATING_WEBHOOKS, CONFIGURATION));
-    return this.#reads.read('', read, undefined).then(() => this.#accepts(given));
+    return this.#reads.read('', () => this.#read(), undefined).then(() => this.#accepts(given));
   }
 
   /** For when a call may have failed: the API server then shows its caller the URL, token included. */
@@ -56,16 +54,23 @@ export class PathTokens {
     this.#rotations.add('');
   }
 
-  /** As `requestRotation`, if the failed call had a token that counts. */
+  /** As `requestRotation`, if the failed call had the current token. A replaced one is about to lapse anyway. */
   reportExposed(token: string): void {
-    if (this.#accepts(Buffer.from(token))) this.requestRotation();
+    if (this.#accepts(Buffer.from(token), Infinity)) this.requestRotation();
   }
 
-  #accepts(given: Buffer): boolean {
-    const now = performance.now();
+  #accepts(given: Buffer, at = performance.now()): boolean {
     return this.#accepted.some(
-      ({ token, until }) => now < until && token.length === given.length && timingSafeEqual(token, given),
+      ({ token, until }) => at <= until && token.length === given.length && timingSafeEqual(token, given),
     );
+  }
+
+  async #read(): Promise<void> {
+    const known = this.#latest;
+    const configuration = await this.#context.client.get(VALIDATING_WEBHOOKS, CONFIGURATION);
+    // Unless the watch has overtaken it, a read is the truth, even if an etcd restore has set the generation back.
+    if (this.#latest === known) this.#latest = undefined;
+    this.#learn(configuration);
   }
 
   #learn(configuration: KubeObject | undefined): void {
