@@ -36,6 +36,9 @@ export const MAX_NESTING = 10_100;
 /** A review holds two objects of at most 3 MiB, and a value takes at least two bytes. */
 export const MAX_VALUES = 4_000_000;
 
+/** Parsed, `{},` takes 64 bytes and counts as two values; an entry of a large map takes about as much alone. */
+const BYTES_PER_VALUE = 64;
+
 const text = { type: 'string' };
 const texts = { type: 'array', items: text, nullable: true };
 const textMap = { type: 'object', additionalProperties: text, nullable: true };
@@ -93,14 +96,18 @@ const schema = {
   },
 };
 
-/** Returns a function that turns a body into its request, or throws a `BadReview`. */
-export function reviewParser(): (body: Buffer) => ReviewRequest {
+/**
+ * Returns a function that turns a body into its request, or throws a `BadReview`.
+ * `weigh` is told beforehand how much memory that may take, and can throw to prevent it.
+ */
+export function reviewParser(): (body: Buffer, weigh?: (bytes: number) => void) => ReviewRequest {
   const isReview: ValidateFunction<{ request: ReviewRequest }> = new Ajv({
     meta: false,
     validateSchema: false,
   }).compile(schema);
-  return (body) => {
-    if (body.length > MAX_NESTING) checkShape(body);
+  return (body, weigh) => {
+    const values = countValues(body);
+    weigh?.(body.length + values * BYTES_PER_VALUE);
     let review: unknown;
     try {
       review = JSON.parse(body.toString());
@@ -127,8 +134,8 @@ export function reviewParser(): (body: Buffer) => ReviewRequest {
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\,[{]}');
 
-/** Parsed, 32 MiB of brackets would take gigabytes. */
-function checkShape(body: Buffer): void {
+/** Throws past a limit: parsed, 32 MiB of brackets would take gigabytes. */
+function countValues(body: Buffer): number {
   let depth = 0;
   let values = 0;
   for (let at = 0; at < body.length; at++) {
@@ -145,4 +152,5 @@ function checkShape(body: Buffer): void {
     }
     if (values > MAX_VALUES) throw new BadReview(413, `the review has more than ${MAX_VALUES} values`);
   }
+  return values;
 }

@@ -1,13 +1,16 @@
+import { EventEmitter, once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { SecureContextOptions } from 'node:tls';
 import Fastify, { type FastifyReply, type FastifyRequest } from 'fastify';
 import type { CertificateSource } from '../controllers/certificates/source.ts';
 import { parseHookPath } from '../controllers/registration/hook-path.ts';
+import { pause } from '../kube/time.ts';
 import type { Metrics } from '../reporting/metrics.ts';
 import type { Admission, Route } from './admission.ts';
-import { ReviewBodies } from './review-body.ts';
+import type { Call } from './backend.ts';
+import { readBody, ReviewBudget } from './review-body.ts';
 import { BadReview, reviewParser } from './review.ts';
-import { encodeVerdict } from './verdict.ts';
+import { encodeVerdict, type Verdict } from './verdict.ts';
 
 /** An API server has at most 600 requests in flight by default, and a cluster about three API servers. */
 export const MAX_WAITING_REVIEWS = 2_048;
@@ -38,7 +41,7 @@ export interface WebhookServer {
   readonly port: number;
   /** From now on each answer ends its connection, so that callers move to other replicas without a failed request. */
   drain(): void;
-  /** Finishes the reviews in progress. */
+  /** Finishes the reviews in progress, and waits for no connection that has none. */
   close(): Promise<void>;
 }
 
@@ -60,33 +63,40 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
   certificates.onChange(() => app.server.setSecureContext(tls()));
 
   const parse = reviewParser();
-  const bodies = new ReviewBodies();
+  const budget = new ReviewBudget();
+  const progress = new EventEmitter();
+  let unanswered = 0;
   let waiting = 0;
   let isDraining = false;
   metrics.observe({ waitingReviews: () => waiting });
 
+  const decide = async (route: Route, call: Call): Promise<Verdict> => {
+    const isOverloaded = waiting >= MAX_WAITING_REVIEWS;
+    metrics.review(route, isOverloaded ? 'overloaded' : 'answered');
+    if (isOverloaded) return admission.giveUp(route, call, `${MAX_WAITING_REVIEWS} reviews are waiting already`);
+    waiting++;
+    return admission.review(route, call).finally(() => waiting--);
+  };
+
   const answer = async (route: Route, request: FastifyRequest, reply: FastifyReply): Promise<string> => {
     const deadline = performance.now() + timeoutIn(request.url) * READING_SHARE;
     const path = parseHookPath(request.url);
-    let release = (): void => undefined;
+    unanswered++;
     reply.raw.on('close', () => {
-      release();
       if (path && (!reply.raw.writableFinished || reply.statusCode !== 200)) onFailedCall?.(path.token);
+      if (--unanswered === 0) progress.emit('idle');
     });
-    const body = await new Promise<Buffer | undefined>((resolve, reject) => {
-      release = bodies.read(request.raw, (error, read) => (error ? reject(error) : resolve(read)));
-    });
-    const call = { request: parse(body ?? Buffer.alloc(0)), path, deadline };
-    const isOverloaded = waiting >= MAX_WAITING_REVIEWS;
-    metrics.review(route, isOverloaded ? 'overloaded' : 'answered');
-    waiting++;
-    const verdict = isOverloaded
-      ? admission.giveUp(route, call, `${MAX_WAITING_REVIEWS} reviews are waiting already`)
-      : await admission.review(route, call);
-    waiting--;
-    if (isDraining) void reply.header('connection', 'close');
-    void reply.type('application/json');
-    return encodeVerdict(call.request.uid, verdict);
+    const weigh = budget.share();
+    try {
+      const review = parse(await readBody(request.raw, weigh), weigh);
+      const verdict = await decide(route, { request: review, path, deadline });
+      void reply.type('application/json');
+      return encodeVerdict(review.uid, verdict);
+    } finally {
+      // Only now, even if the caller left long ago: the review has been in memory all along.
+      weigh(0);
+      if (isDraining) void reply.header('connection', 'close');
+    }
   };
 
   // The handler reads the body itself, within a budget that Fastify's own parser does not have.
@@ -112,7 +122,15 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
   return {
     port: (app.server.address() as AddressInfo).port,
     drain: () => (isDraining = true),
-    close: () => app.close(),
+    close: async () => {
+      isDraining = true;
+      // Not awaited: it waits for ever on a connection that has never carried a request, and Go dials spare ones.
+      app.server.close();
+      const patience = new AbortController();
+      if (unanswered > 0) await Promise.race([once(progress, 'idle'), pause(DEFAULT_TIMEOUT_MS, patience.signal)]);
+      patience.abort();
+      app.server.closeAllConnections();
+    },
   };
 }
 

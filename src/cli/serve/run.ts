@@ -6,27 +6,33 @@ import { Admission } from '../../admission/admission.ts';
 import { startOpsServer } from '../../admission/ops-server.ts';
 import { startWebhookServer } from '../../admission/webhook-server.ts';
 import { parseCertificates } from '../../controllers/certificates/pem.ts';
+import { messageOf } from '../../kube/errors.ts';
 import { pause } from '../../kube/time.ts';
 import { Metrics } from '../../reporting/metrics.ts';
 import type { ServeOptions } from '../serve.ts';
 import type { Process, Replica } from './replica.ts';
 
+/** Lines are dropped once this much waits for a reader that has stalled. It is about 40,000 decisions. */
+const MAX_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024;
+
+/** Nor may such a reader keep the process from ending. */
+const LOG_FLUSH_MS = 2_000;
+
 /** Serves until SIGTERM or SIGINT, then drains and exits. */
 export async function runServer(options: ServeOptions): Promise<void> {
   const { host, namespace, logLevel } = options;
   const formatters = { level: (level: string) => ({ level }) };
-  const log = pino(
-    { level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters },
-    destination({ sync: false }),
-  );
+  const output = destination({ sync: false, maxLength: MAX_UNWRITTEN_LOG_BYTES });
+  const log = pino({ level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters }, output);
   const audit = log.child({}, { level: logLevel === 'silent' ? 'silent' : 'info' });
   const metrics = new Metrics();
   const boundaries = {
     ownNamespace: namespace,
     excludedNamespaces: new Set([...options.excludeNamespaces, namespace]),
   };
-  const clientCa = options.clientCa === undefined ? undefined : await readFile(options.clientCa, 'utf8');
-  if (clientCa !== undefined) parseCertificates(clientCa, `--client-ca ${options.clientCa}`);
+  if (options.from !== undefined && options.role === 'controller')
+    throw new Error('--role controller needs a cluster, and with --from there is none');
+  const clientCa = options.clientCa === undefined ? undefined : await readClientCa(options.clientCa);
 
   const stopping = new AbortController();
   const stopped = new AbortController();
@@ -59,7 +65,20 @@ export async function runServer(options: ServeOptions): Promise<void> {
     await webhook?.close();
   }
   stopped.abort();
+  log.info('stopped');
+  // The watches may still have something to say, and a closed destination throws.
+  log.level = audit.level = 'silent';
+  // `process.exit` would not wait for a write that has begun.
+  await Promise.race([new Promise((resolve) => output.once('close', resolve).end()), pause(LOG_FLUSH_MS)]);
   process.exit(0);
+}
+
+async function readClientCa(file: string): Promise<string> {
+  const pem = await readFile(file, 'utf8').catch((cause: unknown) => {
+    throw new Error(`--client-ca cannot be read: ${messageOf(cause)}`, { cause });
+  });
+  parseCertificates(pem, `--client-ca ${file}`);
+  return pem;
 }
 
 async function open(process: Process): Promise<Replica> {
