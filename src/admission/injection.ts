@@ -1,11 +1,13 @@
 import jsonPatch from 'fast-json-patch';
 import { USAGE_FINALIZER } from '../api/names.ts';
 import { asTarget, isExcluded } from '../holds/situation.ts';
+import { annotationPatch } from '../kube/annotation-patch.ts';
 import { FIELD_MANAGER, type JsonPatchOperation } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { changedFinalizers } from '../kube/finalizer-patch.ts';
 import { isTerminating, type KubeObject } from '../kube/objects.ts';
 import { isRuleKind } from '../policy/compile.ts';
+import { supersededNames } from '../policy/finalizer-rule.ts';
 import { plainText } from '../reporting/text.ts';
 import type { Call, Setting } from './backend.ts';
 import { ALLOWED, undecided, type Verdict } from './verdict.ts';
@@ -26,21 +28,24 @@ export async function decideInjection(
 
   const add = isRuleKind(object) && object.kind.endsWith('Usage') ? [USAGE_FINALIZER] : [];
   const remove: string[] = [];
+  const annotations: Record<string, string> = {};
   const warnings: string[] = [];
   for (const rule of isExcluded(situation, object) ? [] : situation.rules.finalizerPoliciesFor(object)) {
     // Another version has a webhook of its own, which is sent the object in that version.
     if (isTerminating(rule.object) || !(rule.metadataOnly || rule.target.apiVersion === object.apiVersion)) continue;
     try {
       if (!(await asTarget(situation.view, rule, { object, whole: true }))) continue;
-      add.push(rule.nameFor(object));
-      remove.push(...rule.replaces);
+      const name = rule.nameFor(object);
+      add.push(name);
+      remove.push(...supersededNames(rule, object, name));
+      if (rule.nameAnnotation) annotations[rule.nameAnnotation] = name;
     } catch (error) {
       const message = plainText(`${rule.title} could not decide on a finalizer: ${messageOf(error)}`);
       if (rule.failurePolicy === 'Fail') return undecided(message);
       warnings.push(message);
     }
   }
-  const patch = injectionPatch(object, add, remove);
+  const patch = [...injectionPatch(object, add, remove), ...annotationPatch(object, annotations)];
   return {
     allowed: true,
     patch: patch.length > 0 ? patch : undefined,

@@ -80,5 +80,50 @@ export const FinalizerPolicySpec = Type.Object(
 );
 export type FinalizerPolicySpec = Static<typeof FinalizerPolicySpec>;
 
-export const FinalizerPolicyStatus = Type.Object({ ...statusFields }, { description: 'Written by Kubehold.' });
+const Backfill = Type.Object(
+  {
+    pending: Type.Integer({ description: 'Live targets whose finalizer is still to be added or renamed.' }),
+    problems: Type.Optional(
+      Type.Array(Type.String(), { description: 'The first few objects that could not be judged or written, and why.' }),
+    ),
+  },
+  { description: 'Progress in giving the finalizer to objects that the webhook did not see.' },
+);
+
+const Cleanup = Type.Object(
+  {
+    terminating: Type.Integer({ description: 'Terminating objects that wait for this cleanup.' }),
+    oldest: Type.Array(
+      Type.Object({
+        object: Type.String({ description: 'Its kind, namespace and name.' }),
+        since: Type.String({ format: 'date-time', description: 'When its deletion began.' }),
+        message: Type.String({ description: 'What it waits for.' }),
+      }),
+      { description: 'Those that have waited longest. The others have Events.' },
+    ),
+  },
+  { description: 'Absent while no object waits.' },
+);
+
+export const OwnNamespaceIntent = Type.Object(
+  {
+    target: Type.String({ description: 'The object whose cleanup this finishes.' }),
+    signature: Type.String({ description: "Binds it to this policy, its spec and the namespace's UID." }),
+  },
+  { description: "Present while the deletion of Kubehold's own namespace is all that is left of a cleanup." },
+);
+export type OwnNamespaceIntent = Static<typeof OwnNamespaceIntent>;
+
+export const FinalizerPolicyStatus = Type.Object(
+  {
+    ...statusFields,
+    backfill: Type.Optional(Backfill),
+    cleanup: Type.Optional(Cleanup),
+    ownNamespace: Type.Optional(OwnNamespaceIntent),
+    removal: Type.Optional(
+      Type.String({ description: 'Why this deleted policy cannot yet take its finalizer off the objects.' }),
+    ),
+  },
+  { description: 'Written by Kubehold.' },
+);
 export type FinalizerPolicyStatus = Static<typeof FinalizerPolicyStatus>;

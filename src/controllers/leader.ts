@@ -3,6 +3,7 @@ import { runMemberStatus } from '../antrea/member-status.ts';
 import type { ManagedCertificates } from './certificates/managed.ts';
 import type { CertificateSource } from './certificates/source.ts';
 import type { ControllerContext } from './context.ts';
+import { runFinalizers } from './finalizers/finalizers.ts';
 import type { PublisherOptions } from './registration/publisher.ts';
 import { Registration } from './registration/registration.ts';
 import { lastGuardedResources } from './replay/queued-objects.ts';
@@ -29,6 +30,7 @@ export async function lead(context: ControllerContext, options: LeaderOptions): 
   const registration = new Registration(context, certificates, options);
   runPolicyStatus(context, registration);
   new UsageController(context, registration, replay);
+  runFinalizers(context, registration);
   new Teardown(context);
   metrics.setLeader(true);
   try {

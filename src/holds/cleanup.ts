@@ -1,7 +1,15 @@
-import { describeObject, isTerminating, kindKey, type KubeObject, type Resource } from '../kube/objects.ts';
+import {
+  describeObject,
+  isTerminating,
+  kindKey,
+  type Identity,
+  type Kind,
+  type KubeObject,
+  type Resource,
+} from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { selectorText } from '../kube/selector.ts';
-import type { CleanupStep, FinalizerRule } from '../policy/finalizer-rule.ts';
+import { rememberedName, type CleanupStep, type FinalizerClaim, type FinalizerRule } from '../policy/finalizer-rule.ts';
 import { isFailure, type Row } from '../policy/projection.ts';
 import { holderOf, type Holder } from './hold.ts';
 import { asTarget, type Situation } from './situation.ts';
@@ -9,7 +17,10 @@ import { asTarget, type Situation } from './situation.ts';
 /** An object that a cleanup step is about. */
 export interface Dependent extends Holder {
   readonly resource: Resource;
-  /** The step's action, except that in a terminating namespace a Wait on a neighbour becomes Delete. */
+  /**
+   * The step's action, except that in a terminating namespace a Wait on a neighbour becomes Delete,
+   * and that a Delete in an excluded namespace becomes Wait.
+   */
   readonly action: 'Delete' | 'Wait';
 }
 
@@ -20,11 +31,21 @@ export interface CleanupProgress {
   readonly deferred?: Dependent;
 }
 
-/** The rule's finalizer and legacy names that the object carries. Any of them triggers the cleanup. */
-export function finalizersCarried(rule: FinalizerRule, object: KubeObject): string[] {
+/** The rule's finalizer, under its present or an earlier name, as the object carries it. Any of them triggers the cleanup. */
+export function finalizersCarried(rule: FinalizerClaim, object: KubeObject): string[] {
   const { finalizers = [] } = object.metadata;
   if (finalizers.length === 0) return [];
-  return [rule.nameFor(object), ...rule.replaces].filter((name) => finalizers.includes(name));
+  const names = new Set([nameIfAny(rule, object), rememberedName(rule, object), ...rule.replaces]);
+  return [...names].filter((name): name is string => name !== undefined && finalizers.includes(name));
+}
+
+/** An object on which the expression fails was given no name by it, or one that is remembered. */
+function nameIfAny(rule: FinalizerClaim, object: KubeObject): string | undefined {
+  try {
+    return rule.nameFor(object);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Where the cleanup of `target`, given in the version that the rule reads, stands. Throws if that cannot be told. */
@@ -33,15 +54,42 @@ export async function cleanupProgress(
   rule: FinalizerRule,
   target: KubeObject,
 ): Promise<CleanupProgress> {
+  const { ownNamespace } = situation;
+  const isDeferred = (each: Dependent): boolean =>
+    each.action === 'Delete' && isNamespace(each) && each.name === ownNamespace;
+  const deletesOwnNamespace = async (): Promise<boolean> => {
+    const found = await Promise.all(namespaceSteps(rule).map((step) => dependentsOf(situation, rule, step, target)));
+    return found.flat().some(isDeferred);
+  };
   let deferred: Dependent | undefined;
   for (const [index, step] of rule.cleanup.entries()) {
     const all = await dependentsOf(situation, rule, step, target);
-    const own = all.find((each) => kindKey(each) === kindKey(NAMESPACES) && each.name === situation.ownNamespace);
-    if (own?.action === 'Delete') deferred = own;
-    const dependents = all.filter((each) => each !== deferred);
+    deferred ??= all.find(isDeferred);
+    // What is inside goes with the namespace, so waiting for it before the release would be for ever.
+    const goesLast = all.some((each) => each.namespace === ownNamespace) && (await deletesOwnNamespace());
+    const dependents = all.filter((each) => !isDeferred(each) && !(goesLast && each.namespace === ownNamespace));
     if (dependents.length > 0) return { current: { index, dependents }, deferred };
   }
   return { deferred };
+}
+
+/** The steps that delete namespaces. */
+export function namespaceSteps(rule: FinalizerRule): CleanupStep[] {
+  return rule.cleanup.filter(({ action, relation }) => action === 'Delete' && isNamespace(relation.others));
+}
+
+/** Kubehold deletes nothing in an excluded namespace, and of those namespaces only its own. */
+export function isOutOfBounds(
+  { excludedNamespaces, ownNamespace }: Pick<Situation, 'excludedNamespaces' | 'ownNamespace'>,
+  { namespace, name, ...kind }: Identity,
+): boolean {
+  return isNamespace(kind)
+    ? excludedNamespaces.has(name) && name !== ownNamespace
+    : excludedNamespaces.has(namespace ?? '');
+}
+
+function isNamespace(kind: Kind): boolean {
+  return kindKey(kind) === kindKey(NAMESPACES);
 }
 
 /** What one step still has to delete or wait for. */
@@ -63,7 +111,7 @@ export async function dependentsOf(
   const dependent = (row: Row, action: Dependent['action']): Dependent => ({
     ...holderOf(resource, row),
     resource,
-    action,
+    action: isOutOfBounds(situation, holderOf(resource, row)) ? 'Wait' : action,
   });
   if (step.action === 'Delete') {
     return (await unshared(situation, rule, step, target, rows)).map((row) => dependent(row, 'Delete'));

@@ -56,6 +56,19 @@ const THIRD_PARTY = {
     'antrea-latest/multicluster.crd.antrea.io_resourceimports.yaml',
     'manifests/sandbox/resourceimports.yaml',
   ],
+  ResourceBinding: [
+    'karmada/work.karmada.io_resourcebindings.yaml',
+    crd('ResourceBinding', { group: 'work.karmada.io', versions: ['v1alpha2'] }),
+  ],
+  ClusterResourceBinding: [
+    'karmada/work.karmada.io_clusterresourcebindings.yaml',
+    crd('ClusterResourceBinding', { group: 'work.karmada.io', versions: ['v1alpha2'], scope: 'Cluster' }),
+  ],
+  Work: ['karmada/work.karmada.io_works.yaml', crd('Work', { group: 'work.karmada.io', versions: ['v1alpha1'] })],
+  Klusterlet: [
+    'ocm/0000_00_operator.open-cluster-management.io_klusterlets.crd.yaml',
+    crd('Klusterlet', { group: 'operator.open-cluster-management.io', scope: 'Cluster' }),
+  ],
 };
 
 /** The project's real CRD when KUBEHOLD_TEST_CRDS names a folder, else the stand-in. */

@@ -860,6 +860,66 @@ spec:
                       description: The namespace selector that is registered.
                   description: What was last put in force. If the rule can no longer be evaluated, this stays registered and deletions of
                     these objects are answered with 503.
+                backfill:
+                  type: object
+                  required:
+                    - pending
+                  properties:
+                    pending:
+                      type: integer
+                      description: Live targets whose finalizer is still to be added or renamed.
+                    problems:
+                      type: array
+                      items:
+                        type: string
+                      description: The first few objects that could not be judged or written, and why.
+                  description: Progress in giving the finalizer to objects that the webhook did not see.
+                cleanup:
+                  type: object
+                  required:
+                    - terminating
+                    - oldest
+                  properties:
+                    terminating:
+                      type: integer
+                      description: Terminating objects that wait for this cleanup.
+                    oldest:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - object
+                          - since
+                          - message
+                        properties:
+                          object:
+                            type: string
+                            description: Its kind, namespace and name.
+                          since:
+                            type: string
+                            format: date-time
+                            description: When its deletion began.
+                          message:
+                            type: string
+                            description: What it waits for.
+                      description: Those that have waited longest. The others have Events.
+                  description: Absent while no object waits.
+                ownNamespace:
+                  type: object
+                  required:
+                    - target
+                    - signature
+                  properties:
+                    target:
+                      type: string
+                      description: The object whose cleanup this finishes.
+                    signature:
+                      type: string
+                      description: Binds it to this policy, its spec and the namespace's UID.
+                  description: Present while the deletion of Kubehold's own namespace is all that is left of a cleanup.
+                removal:
+                  type: string
+                  description: Why this deleted policy cannot yet take its finalizer off the objects.
               description: Written by Kubehold.
 ---
 apiVersion: apiextensions.k8s.io/v1

@@ -149,6 +149,15 @@ antrea-resourceexport:
           - list
           - watch
           - patch
+      - apiGroups:
+          - multicluster.crd.antrea.io
+        resources:
+          - resourceimports
+        verbs:
+          - get
+          - list
+          - watch
+          - delete
   - apiVersion: kubehold.io/v1alpha1
     kind: FinalizerPolicy
     metadata:
@@ -159,3 +168,123 @@ antrea-resourceexport:
         kind: ResourceExport
         when: has(object.spec) && has(object.spec.clusterNetworkPolicy)
       finalizer: resourceexport.antrea.io/finalizer
+      replaces:
+        - resourceexport.finalizers.antrea.io
+      retain: true
+      cleanup:
+        - apiVersion: multicluster.crd.antrea.io/v1alpha1
+          kind: ResourceImport
+          action: Delete
+          expression: "[object.metadata.name, object.?spec.?namespace.orValue(''), object.?spec.?name.orValue(''),
+            object.?spec.?kind.orValue('')].join('/')"
+          targetExpression: "cel.bind(ns, object.spec.?namespace.orValue(''), cel.bind(name, object.spec.?name.orValue(''),
+            cel.bind(kind, object.spec.?kind.orValue(''), name == '' || kind == '' ? '' : [(ns == '' ? '' : ns + '-') +
+            name + '-' + kind.lowerAscii(), ns, name, kind].join('/'))))"
+karmada:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-karmada
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - work.karmada.io
+        resources:
+          - resourcebindings
+          - clusterresourcebindings
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+      - apiGroups:
+          - work.karmada.io
+        resources:
+          - works
+        verbs:
+          - get
+          - list
+          - watch
+          - delete
+  - apiVersion: kubehold.io/v1alpha1
+    kind: FinalizerPolicy
+    metadata:
+      name: karmada-resourcebinding
+    spec:
+      target:
+        apiVersion: work.karmada.io/v1alpha2
+        kind: ResourceBinding
+      finalizer: karmada.io/binding-controller
+      retain: true
+      cleanup:
+        - apiVersion: work.karmada.io/v1alpha1
+          kind: Work
+          paths:
+            - metadata.labels['resourcebinding.karmada.io/permanent-id']
+          targetPath: metadata.labels['resourcebinding.karmada.io/permanent-id']
+          scope: Cluster
+          action: Delete
+  - apiVersion: kubehold.io/v1alpha1
+    kind: FinalizerPolicy
+    metadata:
+      name: karmada-clusterresourcebinding
+    spec:
+      target:
+        apiVersion: work.karmada.io/v1alpha2
+        kind: ClusterResourceBinding
+      finalizer: karmada.io/cluster-resource-binding-controller
+      retain: true
+      cleanup:
+        - apiVersion: work.karmada.io/v1alpha1
+          kind: Work
+          paths:
+            - metadata.labels['clusterresourcebinding.karmada.io/permanent-id']
+          targetPath: metadata.labels['clusterresourcebinding.karmada.io/permanent-id']
+          scope: Cluster
+          action: Delete
+ocm-klusterlet:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-ocm-klusterlet
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - operator.open-cluster-management.io
+        resources:
+          - klusterlets
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+      - apiGroups:
+          - ""
+        resources:
+          - namespaces
+        verbs:
+          - get
+          - list
+          - watch
+          - delete
+  - apiVersion: kubehold.io/v1alpha1
+    kind: FinalizerPolicy
+    metadata:
+      name: ocm-klusterlet
+    spec:
+      target:
+        apiVersion: operator.open-cluster-management.io/v1
+        kind: Klusterlet
+        when: object.?spec.?deployOption.?mode.orValue('') in ['', 'Default', 'Singleton']
+      finalizer: operator.open-cluster-management.io/klusterlet-cleanup
+      retain: true
+      cleanup:
+        - apiVersion: v1
+          kind: Namespace
+          when: object.metadata.name.startsWith('open-cluster-management-')
+          paths:
+            - metadata.name
+          targetExpression: "object.?spec.?namespace.orValue('') == '' ? 'open-cluster-management-agent' : object.spec.namespace"
+          action: Delete

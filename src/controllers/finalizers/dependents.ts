@@ -1,0 +1,116 @@
+import { dependentsOf, isOutOfBounds, type CleanupProgress, type Dependent } from '../../holds/cleanup.ts';
+import { Inquiry } from '../../holds/inquiry.ts';
+import { readSubject, type Situation } from '../../holds/situation.ts';
+import { hasCode, messageOf } from '../../kube/errors.ts';
+import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
+import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
+import { topics } from '../../views/wakeups.ts';
+import { situationOf, type ControllerContext } from '../context.ts';
+import { unchangedPolicy } from './stored-policy.ts';
+
+/** Deletions sent side by side. The policy is read again before each batch. */
+const BATCH = 16;
+
+/** As in a refusal. */
+const MAX_NAMED = 5;
+
+type Step = NonNullable<CleanupProgress['current']>;
+
+interface Errand {
+  readonly rule: FinalizerRule;
+  readonly target: KubeObject;
+  readonly subscribe: (topic: string) => void;
+}
+
+/** Carries on past failures, and returns one line for each. Undefined if the policy has changed meanwhile. */
+export async function deleteDependents(
+  context: ControllerContext,
+  errand: Errand,
+  dependents: readonly Dependent[],
+): Promise<string[] | undefined> {
+  const failures: string[] = [];
+  for (let start = 0; start < dependents.length; start += BATCH) {
+    if (!(await unchangedPolicy(context, errand.rule))) return undefined;
+    const attempts = dependents.slice(start, start + BATCH).map(async (dependent) => {
+      try {
+        await deleteDependent(context, errand.rule, describeObject(identityOf(errand.target)), dependent);
+      } catch (error) {
+        failures.push(`${describeObject(dependent)}: ${messageOf(error)}`);
+        if (hasCode(error, 409)) await followHolds(context, errand, dependent).catch(() => undefined);
+      }
+    });
+    await Promise.all(attempts);
+  }
+  return failures.sort();
+}
+
+/** One that is gone, or whose name another object has taken, counts as deleted. */
+export async function deleteDependent(
+  { client, audit }: ControllerContext,
+  rule: FinalizerRule,
+  target: string,
+  { resource, namespace, name, uid }: Pick<Dependent, 'resource' | 'namespace' | 'name' | 'uid'>,
+  // As kubectl. Some kinds, such as Job, would otherwise orphan what they own.
+  propagationPolicy = 'Background',
+): Promise<void> {
+  const object = { apiVersion: resource.apiVersion, kind: resource.kind, namespace, name, uid };
+  try {
+    if (!(await client.delete(resource, object, { propagationPolicy, preconditions: { uid } }))) return;
+  } catch (error) {
+    if (hasCode(error, 409) && (await client.get(resource, object, { metadataOnly: true }))?.metadata.uid !== uid)
+      return;
+    throw error;
+  }
+  audit.info(
+    { audit: 'cleanup', outcome: 'deleted', object, policy: rule.identity.name, target },
+    `cleanup of ${target}: deleted ${describeObject(object)}`,
+  );
+}
+
+/** Asks what holds a dependent only for the subscriptions, so that the retry need not wait out its back-off. */
+async function followHolds(
+  { cluster, boundaries }: ControllerContext,
+  { subscribe }: Errand,
+  dependent: Dependent,
+): Promise<void> {
+  subscribe(topics.rulesFor(dependent));
+  subscribe(topics.usagesOf(dependent));
+  const situation = situationOf(boundaries, cluster.rules.book(), cluster.watched({ subscribe }));
+  const subject = await readSubject(situation, dependent.resource, dependent);
+  if (subject) await new Inquiry(situation).holdsOn(subject);
+}
+
+/** Whether the watches know all that the step waits for, and so will report its end. */
+export async function isIndexed(
+  { cluster }: ControllerContext,
+  rule: FinalizerRule,
+  target: KubeObject,
+  { index, dependents }: Step,
+): Promise<boolean> {
+  const query = rule.cleanup[index]?.relation.query(target);
+  const known = new Set((query ? await cluster.watched().find(query) : []).map(({ uid }) => uid));
+  return dependents.every(({ uid }) => known.has(uid));
+}
+
+export function describeWait(situation: Situation, rule: FinalizerRule, { index, dependents }: Step): string {
+  const isSpared =
+    rule.cleanup[index]?.action === 'Delete' && dependents.some((each) => isOutOfBounds(situation, each));
+  const note = isSpared ? ' Kubehold deletes nothing in an excluded namespace.' : '';
+  return `Step ${index + 1} of ${rule.cleanup.length} waits for ${listed(dependents)} to go.${note}`;
+}
+
+/** What all the steps, those not yet reached included, have left. */
+export async function describeLeftovers(
+  situation: Situation,
+  rule: FinalizerRule,
+  target: KubeObject,
+): Promise<string | undefined> {
+  const left = (await Promise.all(rule.cleanup.map((step) => dependentsOf(situation, rule, step, target)))).flat();
+  return left.length > 0 ? `Left behind: ${listed(left)}.` : undefined;
+}
+
+function listed(dependents: readonly Dependent[]): string {
+  const names = [...new Set(dependents.map(describeObject))].sort();
+  const rest = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return names.slice(0, MAX_NAMED).join(', ') + rest;
+}

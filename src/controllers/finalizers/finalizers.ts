@@ -1,0 +1,49 @@
+import { isTerminating } from '../../kube/objects.ts';
+import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import type { Rule } from '../../policy/compile.ts';
+import type { ControllerContext } from '../context.ts';
+import type { Registration } from '../registration/registration.ts';
+import { Cleanup } from './cleanup.ts';
+import { OwnNamespace } from './own-namespace.ts';
+import { PolicyRemoval } from './policy-removal.ts';
+import { Progress } from './progress.ts';
+import { Targets, type Aimed } from './targets.ts';
+import { Upkeep } from './upkeep.ts';
+
+/** Runs all that FinalizerPolicies do besides injection: backfill, renaming, cleanup, and their own removal. */
+export function runFinalizers(context: ControllerContext, registration: Registration): void {
+  const { cluster, log, signal } = context;
+  const targets = new Targets(context);
+  const progress = new Progress(context, targets);
+  const ownNamespace = new OwnNamespace(context, targets);
+  new Upkeep(context, targets, progress);
+  new Cleanup(context, targets, progress, ownNamespace);
+  new PolicyRemoval(context, registration);
+
+  const plan = async (): Promise<Outcome> => {
+    const view = cluster.live();
+    const active = cluster.rules
+      .book()
+      .finalizerPolicies.filter((rule) => !isTerminating(rule.object) && registration.standingOf(rule)?.usable);
+    const resolved = await Promise.allSettled(
+      active.map(async (rule): Promise<Aimed[]> => {
+        const resource = await view.resource(rule.target);
+        return resource ? [{ rule, resource }] : [];
+      }),
+    );
+    targets.follow(resolved.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])));
+    for (const each of resolved) if (each.status === 'rejected') throw each.reason;
+    return DONE;
+  };
+  const planner = new WorkQueue({ name: 'finalizer-targets', concurrency: 1, reconcile: plan, log, signal });
+  const replan = (rule: Rule | undefined): void => {
+    if (rule?.identity.kind === 'FinalizerPolicy') planner.add('');
+  };
+  registration.onStanding(replan);
+  cluster.rules.onChange((now, before) => {
+    const isSame =
+      now?.identity.uid === before?.identity.uid &&
+      now?.object.metadata.generation === before?.object.metadata.generation;
+    if (!isSame) replan(now ?? before);
+  }, signal);
+}

@@ -1,0 +1,27 @@
+import { annotationPatch } from '../../kube/annotation-patch.ts';
+import type { JsonPatchOperation } from '../../kube/client.ts';
+import { finalizerPatch } from '../../kube/finalizer-patch.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { supersededNames, type FinalizerClaim } from '../../policy/finalizer-rule.ts';
+
+/**
+ * Gives a live target the finalizer, once, in place of its earlier names; empty if it has it so. Never send it for a
+ * later version of the object: on one that has begun terminating, a swap would be a release.
+ */
+export function equipPatch(claim: FinalizerClaim, object: KubeObject): JsonPatchOperation[] {
+  const name = claim.nameFor(object);
+  const finalizers = finalizerPatch(object, { add: [name], remove: supersededNames(claim, object, name) });
+  const note = claim.nameAnnotation ? annotationPatch(object, { [claim.nameAnnotation]: name }) : [];
+  if (finalizers.length > 0 || note.length === 0) return [...finalizers, ...note];
+  return [{ op: 'test', path: '/metadata/uid', value: object.metadata.uid }, ...note];
+}
+
+/** Takes these names off, with the note of them. */
+export function removalPatch(
+  claim: FinalizerClaim,
+  object: KubeObject,
+  names: readonly string[],
+): JsonPatchOperation[] {
+  const note = claim.nameAnnotation ? annotationPatch(object, { [claim.nameAnnotation]: undefined }) : [];
+  return [...finalizerPatch(object, { remove: names }), ...note];
+}
