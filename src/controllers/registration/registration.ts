@@ -181,11 +181,13 @@ export class Registration {
     return isSameScope ? last : undefined;
   }
 
-  /** Beginning to terminate raises the generation too, but makes a rule hold no more than it did. */
-  #isConfirmed({ identity: { uid }, object }: Rule): boolean {
-    return (
-      this.#confirmed.has(uid) && (this.#confirmed.get(uid) === object.metadata.generation || isTerminating(object))
-    );
+  /**
+   * Beginning to terminate raises the generation too, but makes a rule hold no more than it did. A FinalizerPolicy
+   * stops injecting then, which every replica must know before its finalizer is taken off the objects.
+   */
+  #isConfirmed({ identity: { uid, kind }, object }: Rule): boolean {
+    const isAsItWas = isTerminating(object) && kind !== 'FinalizerPolicy';
+    return this.#confirmed.has(uid) && (this.#confirmed.get(uid) === object.metadata.generation || isAsItWas);
   }
 
   /** A rule that was Ready at this generation stays so: the outage is not its fault, and it fails closed. */
