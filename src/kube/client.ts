@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Connection } from './connection.ts';
+import { Discovery } from './discovery.ts';
 import { hasCode, unless } from './errors.ts';
 import { groupOf, type Address, type KubeObject, type Resource } from './objects.ts';
 import { send, statusError, stream, type Request, type Response } from './transport.ts';
@@ -57,20 +58,26 @@ const METADATA_PAGE_SIZE = 2_000;
 /** How long after its own `timeoutSeconds` a watch counts as silent. */
 const SILENCE_GRACE_MS = 3_000;
 
-/** Raw JSON requests. Every read is consistent: none is sent with a resourceVersion. Failures are `KubeError`s. */
+/**
+ * Raw JSON requests. Every read is consistent: none is sent with a resourceVersion. Failures are `KubeError`s.
+ * A deletion, or a patch of metadata alone, goes through the kind's stored version and is answered in that version.
+ */
 export class KubeClient {
   readonly connection: Connection;
+  /** Shared with the clients that `until` makes. */
+  readonly discovery: Discovery;
   readonly #signals: readonly AbortSignal[];
 
-  constructor(connection: Connection, signals: AbortSignal | readonly AbortSignal[] = []) {
+  constructor(connection: Connection, signals: AbortSignal | readonly AbortSignal[] = [], discovery?: Discovery) {
     this.connection = connection;
+    this.discovery = discovery ?? new Discovery(this);
     this.#signals = [...new Set([signals].flat())];
     for (const signal of this.#signals) setMaxListeners(0, signal);
   }
 
   /** A client whose requests, those in flight included, all fail once this signal or an earlier one aborts. */
   until(signal: AbortSignal): KubeClient {
-    return new KubeClient(this.connection, [...this.#signals, signal]);
+    return new KubeClient(this.connection, [...this.#signals, signal], this.discovery);
   }
 
   request(request: Request): Promise<Response> {
@@ -151,27 +158,40 @@ export class KubeClient {
   }
 
   /** A wrong `metadata.uid` in the patch gives 422, a stale `metadata.resourceVersion` 409. */
-  mergePatch(resource: Resource, address: Address, patch: object, options: WriteOptions = {}): Promise<KubeObject> {
+  async mergePatch(
+    resource: Resource,
+    address: Address,
+    patch: object,
+    options: WriteOptions = {},
+  ): Promise<KubeObject> {
     const headers = { 'content-type': 'application/merge-patch+json' };
-    return this.#write({ method: 'PATCH', path: pathOf(resource, address), headers, body: patch }, options);
+    const isMetadata = Object.keys(patch).every((field) => field === 'metadata');
+    const through = isMetadata ? await this.discovery.storedVersion(resource) : resource;
+    return this.#write({ method: 'PATCH', path: pathOf(through, address), headers, body: patch }, options);
   }
 
   /** A `test` operation that fails gives 422. */
-  jsonPatch(
+  async jsonPatch(
     resource: Resource,
     address: Address,
     patch: readonly JsonPatchOperation[],
     options: WriteOptions = {},
   ): Promise<KubeObject> {
     const headers = { 'content-type': 'application/json-patch+json' };
-    return this.#write({ method: 'PATCH', path: pathOf(resource, address), headers, body: patch }, options);
+    const isMetadata = patch.every(({ path }) => path.startsWith('/metadata/'));
+    const through = isMetadata ? await this.discovery.storedVersion(resource) : resource;
+    return this.#write({ method: 'PATCH', path: pathOf(through, address), headers, body: patch }, options);
   }
 
   /** False if there was no such object. A failed precondition gives 409. */
   async delete(resource: Resource, address: Address, options: DeleteOptions = {}): Promise<boolean> {
     try {
       const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...options };
-      await this.request({ method: 'DELETE', path: pathOf(resource, address), body });
+      await this.request({
+        method: 'DELETE',
+        path: pathOf(await this.discovery.storedVersion(resource), address),
+        body,
+      });
       return true;
     } catch (error) {
       if (hasCode(error, 404)) return false;

@@ -1,12 +1,15 @@
+import { createHash } from 'node:crypto';
 import type { KubeClient } from './client.ts';
 import { messageOf, unless } from './errors.ts';
-import { groupOf, type Kind, type Resource } from './objects.ts';
+import { groupOf, versionOf, type Kind, type Resource } from './objects.ts';
 import { SharedReads } from './shared-reads.ts';
 
 export interface ServedResource extends Resource {
   readonly singular: string;
   readonly shortNames: readonly string[];
   readonly verbs: readonly string[];
+  /** Whether this is the version in which the objects are stored. */
+  readonly isStored: boolean;
 }
 
 interface GroupDocument {
@@ -21,6 +24,7 @@ interface ResourceDocument {
   readonly singularName?: string;
   readonly shortNames?: readonly string[];
   readonly verbs?: readonly string[] | null;
+  readonly storageVersionHash?: string;
 }
 
 /** Which kinds the cluster serves, read one API group at a time and kept until it is invalidated. */
@@ -37,6 +41,16 @@ export class Discovery {
   async resolve({ apiVersion, kind }: Kind): Promise<ServedResource | undefined> {
     const resources = await this.group(groupOf(apiVersion));
     return resources.find((resource) => resource.kind === kind && resource.apiVersion === apiVersion);
+  }
+
+  /**
+   * The version to write through. Without a conversion webhook, a write through any other version of a custom
+   * resource, even of one label, erases the fields that this other version lacks.
+   */
+  async storedVersion(resource: Resource): Promise<Resource> {
+    const group = groupOf(resource.apiVersion);
+    const served = group.includes('.') ? await this.group(group) : [];
+    return served.find(({ plural, isStored }) => isStored && plural === resource.plural) ?? resource;
   }
 
   /** The resources of a group in all its versions, the preferred version first. */
@@ -92,7 +106,7 @@ export class Discovery {
     const resources = (document as { resources?: ResourceDocument[] } | undefined)?.resources ?? [];
     return resources
       .filter(({ name }) => !name.includes('/'))
-      .map(({ name, kind, namespaced, singularName, shortNames, verbs }) => ({
+      .map(({ name, kind, namespaced, singularName, shortNames, verbs, storageVersionHash }) => ({
         apiVersion,
         kind,
         plural: name,
@@ -100,10 +114,17 @@ export class Discovery {
         singular: singularName || kind.toLowerCase(),
         shortNames: shortNames ?? [],
         verbs: verbs ?? [],
+        isStored: storageVersionHash === versionHash(apiVersion, kind),
       }));
   }
 
   async #get(path: string): Promise<unknown> {
     return (await this.#client.request({ method: 'GET', path })).body;
   }
+}
+
+/** As the API server computes `storageVersionHash`. */
+function versionHash(apiVersion: string, kind: string): string {
+  const name = `${groupOf(apiVersion)}/${versionOf(apiVersion)}/${kind}`;
+  return createHash('sha256').update(name).digest().subarray(0, 8).toString('base64');
 }

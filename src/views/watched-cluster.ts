@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isAllowed } from '../kube/access.ts';
-import { Discovery } from '../kube/discovery.ts';
+import type { Discovery } from '../kube/discovery.ts';
 import type { WatchContext } from '../kube/list-watch.ts';
 import { Mirror } from '../kube/mirror.ts';
 import { groupOf, isTerminating, type Kind, type Resource } from '../kube/objects.ts';
@@ -43,7 +43,7 @@ export class WatchedCluster implements Announcer {
     const { client, log, signal } = context;
     this.context = context;
     this.#forControllers = options.forControllers;
-    this.discovery = new Discovery(client);
+    this.discovery = client.discovery;
     this.rules = new WatchedRules(context);
     this.#index = new WatchedIndex(context, (topic) => this.#announce(topic));
     this.namespaces = new Mirror(context, NAMESPACES, { metadataOnly: true }, (object) => ({

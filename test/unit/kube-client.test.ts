@@ -9,13 +9,13 @@ const object = { metadata: address };
 const GET = { method: 'GET', path: '/' };
 
 describe('connections', () => {
-  test('one is kept alive across requests, failed ones included', async () => {
+  test('one for reads and one for writes are kept alive across requests, failed ones included', async () => {
     const { client, sockets } = await fakeApiServer(({ method }) => (method === 'GET' ? [200, object] : [404, 'gone']));
     for (let round = 0; round < 10; round++) {
       await client.get(SECRETS, address);
       expect(await client.delete(SECRETS, address)).toBe(false);
     }
-    expect(sockets).toHaveLength(1);
+    expect(sockets).toHaveLength(2);
   });
 
   test('a read that meets a closed connection is sent again, a write is not', async () => {
