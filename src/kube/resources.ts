@@ -3,6 +3,8 @@ import type { Resource } from './objects.ts';
 /** Built-in resources that every supported cluster serves, so that using them needs no discovery. */
 
 export const NAMESPACES: Resource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+
 export const PODS: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 export const SECRETS: Resource = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
 export const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };

@@ -6,7 +6,7 @@ import type { ServedResource } from '../../kube/discovery.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { groupOf, identityOf, kindKey, qualifiedPlural, type Resource } from '../../kube/objects.ts';
-import { NAMESPACES } from '../../kube/resources.ts';
+import { NAMESPACE_NAME_LABEL, NAMESPACES } from '../../kube/resources.ts';
 import type { BrokenRule, Rule } from '../../policy/compile.ts';
 import { needsOf, type Need } from '../../policy/needs.ts';
 import type { UsageRule } from '../../policy/usage-rule.ts';
@@ -207,8 +207,6 @@ function usageSelectors({ of }: UsageRule, target: Resource): Pick<Enforced, 'se
     ? { namespaceSelector: { matchLabels: { [NAMESPACE_NAME_LABEL]: of.namespace } } }
     : {};
 }
-
-export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
 
 function reachesAcrossNamespaces(rule: Usable): boolean {
   if (rule.type === 'usage') return !rule.by || rule.of.namespace !== rule.identity.namespace;

@@ -2,11 +2,10 @@ import { canonicalJson } from '../../api/digest.ts';
 import type { Enforced } from '../../api/fields.ts';
 import { CLUSTER_USAGES, DELETION_POLICIES, GROUP, RULE_RESOURCES, USAGE_FINALIZER, USAGES } from '../../api/names.ts';
 import { groupOf, isTerminating, qualifiedPlural, versionOf, type Resource } from '../../kube/objects.ts';
-import { CRDS, NAMESPACES, PODS } from '../../kube/resources.ts';
+import { CRDS, NAMESPACE_NAME_LABEL, NAMESPACES, PODS } from '../../kube/resources.ts';
 import type { LabelSelector } from '../../kube/selector.ts';
 import type { Rule } from '../../policy/compile.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
-import { NAMESPACE_NAME_LABEL } from './assessor.ts';
 import type { HookScope } from './hook-path.ts';
 import { PROBE_LABEL } from './probe.ts';
 
