@@ -63,3 +63,8 @@ export function auditLines(server, audit, { metadata: { namespace, name } }) {
     (line) => line.audit === audit && line.object.name === name && line.object.namespace === namespace,
   );
 }
+
+/** Metadata that makes this stored object the owner. */
+export function ownedBy({ apiVersion, kind, metadata: { name, uid } }, flags = {}) {
+  return { ownerReferences: [{ apiVersion, kind, name, uid, ...flags }] };
+}
