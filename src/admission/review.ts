@@ -33,10 +33,13 @@ export class BadReview extends Error {
 /** The API server reads no object nested deeper than 10,000, and a review wraps it in three more levels. */
 export const MAX_NESTING = 10_100;
 
-/** A review holds two objects of at most 3 MiB, and a value takes at least two bytes. */
+/** A review holds a stored object of at most 1.5 MiB and a sent one of 3 MiB, and JSON has about 0.8 values a byte at most. */
 export const MAX_VALUES = 4_000_000;
 
-/** Parsed, `{},` takes 64 bytes and counts as two values; an entry of a large map takes about as much alone. */
+/** Counted as one value each, 2.9 million distinct keys took 10 s and 890 MiB to parse. */
+const VALUES_PER_KEY = 3;
+
+/** Parsed, `{},` takes about this much, and counts as two values: the rest is for garbage not yet collected. */
 const BYTES_PER_VALUE = 64;
 
 const text = { type: 'string' };
@@ -132,7 +135,7 @@ export function reviewParser(): (body: Buffer, weigh?: (bytes: number) => void) 
   };
 }
 
-const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\,[{]}');
+const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\,:[{]}');
 
 /** Throws past a limit: parsed, 32 MiB of brackets would take gigabytes. */
 function countValues(body: Buffer): number {
@@ -149,6 +152,8 @@ function countValues(body: Buffer): number {
       depth--;
     } else if (byte === COMMA) {
       values++;
+    } else if (byte === COLON) {
+      values += VALUES_PER_KEY;
     }
     if (values > MAX_VALUES) throw new BadReview(413, `the review has more than ${MAX_VALUES} values`);
   }

@@ -158,6 +158,21 @@ describe('a made-up review', () => {
   });
 });
 
+describe('a configuration whose generation has gone back, as after an etcd restore', () => {
+  it('is believed', async () => {
+    const { path, token } = await current();
+    const restored = 'e'.repeat(40);
+    proxy.intercept(async ({ method, path: asked, forward }) => {
+      if (method !== 'GET' || !asked.endsWith('/validatingwebhookconfigurations/kubehold')) return undefined;
+      const body = JSON.parse(JSON.stringify((await forward()).body).replaceAll(token, restored));
+      return { code: 200, body: { ...body, metadata: { ...body.metadata, generation: 1 } } };
+    });
+    const { response } = await post(server, path.replace(token, restored), reviewOf('DELETE', await held('restored')));
+    proxy.reset();
+    expect(response.status.message).toContain('queued until');
+  });
+});
+
 describe('through the API server', () => {
   it('takes a 1 MB ConfigMap of "<", and a __proto__ key', async () => {
     const target = { apiVersion: 'v1', kind: 'ConfigMap', namespaceSelector: inNamespace(namespace) };

@@ -102,6 +102,7 @@ describe('bad input', () => {
     ['a CREATE of nothing', () => changed({ operation: 'CREATE' }), 400, 'needs request.object'],
     ['too deep a review', () => heldWith(nested(MAX_NESTING)), 400, `more than ${MAX_NESTING} deep`],
     ['too many values', () => heldWith(`"many":[${'0,'.repeat(MAX_VALUES)}0]`), 413, `more than ${MAX_VALUES} values`],
+    ['too many keys', () => heldWith(`"many":{${'"k":0,'.repeat(MAX_VALUES / 4)}"k":0}`), 413, 'values'],
     ['too large a review', () => Buffer.alloc(MAX_REVIEW_BYTES + 1, ' '), 413, 'larger than 32 MiB'],
   ])('refuses %s, and carries on', async (_, body, code, message) => {
     expect(await post(server, '/validate', body())).toMatchObject({ code, message: expect.stringContaining(message) });
