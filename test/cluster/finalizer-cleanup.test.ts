@@ -177,6 +177,20 @@ describe.concurrent('cleanup', () => {
     expect(await isTerminating(unreached)).toBe(false);
   });
 
+  it('still runs the steps of a cleanup that is overdue at the first look', async () => {
+    const namespace = await cluster.namespace();
+    const [object, dependent] = await create(
+      widget(namespace, 'w', { finalizers: [finalizerOf(namespace)] }),
+      gadget(namespace, 'g', ['w']),
+    );
+    await cluster.delete(object);
+    const { deletionTimestamp } = (await cluster.get(object)).metadata;
+    await until(() => Date.now() > Date.parse(deletionTimestamp) + 1_000);
+    await cluster.create(finalizerPolicy(namespace, { cleanup, giveUpAfter: '1s' }));
+    await eventOn(object, 'CleanupFinished');
+    expect(await cluster.get(dependent)).toBeUndefined();
+  });
+
   it('in a terminating namespace, deletes what it would wait for, or skips it without the right', async () => {
     const { namespace } = await withPolicy({ cleanup: [gadgetStep('Wait'), gadgetStep('Wait', { kind: 'Gizmo' })] });
     const spec = { containers: [{ name: 'c', image: 'none' }] };
@@ -354,6 +368,18 @@ describe('with late watches and lost races', () => {
     await cluster.patch(object, { metadata: { labels: null } });
     await cluster.gone(object);
     expect(await cluster.get(dependent)).toBeUndefined();
+  });
+
+  it('releases an object that somebody writes to before each of its patches', async () => {
+    const { namespace } = await withPolicy({ cleanup });
+    const object = await cluster.create(widget(namespace, 'busy', kept));
+    let writes = 0;
+    proxy.intercept(async ({ method, path }) => {
+      if (method === 'PATCH' && path.endsWith('/busy')) await cluster.patch(object, { spec: { writes: ++writes } });
+    });
+    await cluster.delete(object);
+    await comesToCarry(object, [OTHER]);
+    expect(writes).toBe(1);
   });
 
   it('spares an object that has taken the name of a dependent', async () => {
