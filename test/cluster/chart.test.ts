@@ -1,0 +1,202 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { packageFile } from '../../src/sandbox/package-files.ts';
+import { outputOf } from '../../src/sandbox/run.ts';
+import { KUBEHOLD_USER, objectsIn, until, useCluster } from '../support/cluster.ts';
+
+const cluster = useCluster({
+  install: false,
+  crds: ['ClusterClaim', 'ClusterSet', 'ResourceExport', 'ResourceImport'],
+});
+
+const namespace = 'kubehold-system';
+const release = ['kubehold', packageFile('manifests/chart'), '--namespace', namespace];
+const set = (...values) => values.flatMap((value) => ['--set', value]);
+const template = (...values) => cluster.helm(['template', ...release, ...set(...values)]);
+const render = async (...values) => objectsIn(await outputOf(template(...values)));
+const named = (apiVersion, kind, name) => ({ apiVersion, kind, metadata: { name, namespace } });
+
+const presets = readdirSync(packageFile('manifests/presets'))
+  .filter((name) => name.endsWith('.yaml'))
+  .map((name) => name.replace(/\.yaml$/, ''));
+const everySwitch = [
+  'controller.separate=true',
+  'certManager.enabled=true',
+  'clientCA.configMap=api-server-ca',
+  'networkPolicy.enabled=true',
+  'networkPolicy.apiServerCIDRs={127.0.0.1/32}',
+  'podMonitor.enabled=true',
+  'antreaMemberStatus.enabled=true',
+  'antreaMemberStatus.timeout=90s',
+  'priorityClassName=system-cluster-critical',
+  'tolerations[0].operator=Exists',
+  'podLabels.team=platform',
+  'runAsUser=1000660000',
+  ...presets.map((name) => `presets.${name}=true`),
+];
+
+describe('rendering', () => {
+  it('gives the same output each time', async () => {
+    expect(await outputOf(template(...everySwitch))).toBe(await outputOf(template(...everySwitch)));
+  });
+
+  it('has the version of the package', async () => {
+    const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+    const [chart] = objectsIn(readFileSync(packageFile('manifests/chart/Chart.yaml'), 'utf8'));
+    expect(chart).toMatchObject({ version, appVersion: version });
+  });
+
+  it.each([
+    ['replicas=0', 'replicas'],
+    ['replica=3', 'replica'],
+    ['logLevel=loud', 'logLevel'],
+    ['image.digest=latest', 'digest'],
+    ['excludeNamespaces={Not A Name}', 'excludeNamespaces'],
+    ['networkPolicy.enabled=true', 'apiServerCIDRs'],
+    ['presets.antrea-clusterclaim=yes', 'antrea-clusterclaim'],
+    ['presets.antrea=true', 'no such preset; there are: '],
+  ])('refuses %s', async (value, mentioned) => {
+    expect(await template(value)).toMatchObject({ code: 1, stderr: expect.stringContaining(mentioned) });
+  });
+
+  it('passes only flags that the program has', async () => {
+    const workloads = (await render(...everySwitch)).filter(({ spec }) => spec?.template);
+    expect(workloads).toHaveLength(3);
+    for (const { spec } of workloads) {
+      const [command, ...args] = spec.template.spec.containers[0].args;
+      const help = await outputOf(cluster.kubehold([command, '--help']));
+      const flags = args.filter((arg) => arg.startsWith('--')).map((arg) => arg.split('=')[0]);
+      expect(help.split(/[\s,]+/)).toEqual(expect.arrayContaining(flags));
+    }
+  });
+
+  it('makes objects that the API server accepts, with every switch on', async () => {
+    const rendered = await outputOf(cluster.helm(['template', packageFile('manifests/chart'), ...set(...everySwitch)]));
+    const builtIn = objectsIn(rendered).filter(({ apiVersion }) =>
+      /^(v1|apps\/|batch\/|policy\/|.*\.k8s\.io\/)/.test(apiVersion),
+    );
+    expect(builtIn.map(({ kind }) => kind)).toEqual(
+      expect.arrayContaining(['NetworkPolicy', 'Job', 'PodDisruptionBudget']),
+    );
+    const input = builtIn.map((object) => JSON.stringify(object)).join('\n');
+    const result = await cluster.kubectl(['create', '--dry-run=server', '--validate=strict', '-f', '-'], { input });
+    expect(result).toMatchObject({ code: 0, stderr: '' });
+  });
+
+  it('makes Pods that the restricted Pod Security level admits', async () => {
+    const strict = await cluster.namespace({ labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } });
+    await cluster.create({
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      metadata: { name: 'kubehold', namespace: strict },
+    });
+    const admit = (spec) => {
+      const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'probe', namespace: strict }, spec };
+      return cluster.kubectl(['create', '--dry-run=server', '-f', '-'], { input: JSON.stringify(pod) });
+    };
+    const specs = (await render(...everySwitch)).flatMap(({ spec }) => spec?.template?.spec ?? []);
+    expect(specs).toHaveLength(3);
+    for (const spec of specs) expect(await admit(spec)).toMatchObject({ code: 0, stderr: '' });
+    expect((await admit({ ...specs[0], securityContext: {} })).stderr).toContain('violates PodSecurity');
+  });
+});
+
+// One release goes through its life, in this order.
+describe('a release', () => {
+  const claimPolicy = named('kubehold.io/v1alpha1', 'DeletionPolicy', 'antrea-clusterclaim');
+  const exportPolicy = named('kubehold.io/v1alpha1', 'FinalizerPolicy', 'antrea-resourceexport');
+  const policyCrd = named('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'deletionpolicies.kubehold.io');
+  const configurations = ['Validating', 'Mutating'].map((type) =>
+    named('admissionregistration.k8s.io/v1', `${type}WebhookConfiguration`, 'kubehold'),
+  );
+  const upgrade = (...args) => outputOf(cluster.helm(['upgrade', ...release, ...args]));
+  let server;
+
+  it('brings its presets on the first install, together with the CRDs', async () => {
+    const values = set('presets.antrea-clusterclaim=true', 'presets.antrea-resourceexport=true');
+    await outputOf(cluster.helm(['install', ...release, '--create-namespace', ...values]));
+    server = await cluster.serve();
+    await cluster.ready(claimPolicy);
+    await cluster.ready(exportPolicy);
+    await until(async () => (await cluster.list({ apiVersion: 'v1', kind: 'Pod' }, { namespace })).length === 2);
+  });
+
+  it("enforces the preset's two names and fixed value for a ClusterClaim", async () => {
+    const claim = (name) => ({
+      apiVersion: 'multicluster.crd.antrea.io/v1alpha2',
+      kind: 'ClusterClaim',
+      metadata: { name },
+      value: 'east',
+    });
+    // The API server loads its admission policies once a second.
+    const refusal = await until(() =>
+      cluster.create(claim('other'), { dryRun: true }).then(
+        () => undefined,
+        (error) => error,
+      ),
+    );
+    expect(refusal).toMatchObject({ code: 403, message: expect.stringContaining('must be named') });
+    for (const name of ['id.k8s.io', 'clusterset.k8s.io']) {
+      await cluster.create(claim(name));
+      await cluster.patch(claim(name), { metadata: { labels: { edited: 'yes' } } });
+      await expect(cluster.patch(claim(name), { value: 'west' })).rejects.toThrow('cannot be changed');
+    }
+  });
+
+  it('removes a preset that the very first upgrade switches off, and leaves the other untouched', async () => {
+    const before = await cluster.get(claimPolicy);
+    await upgrade(...set('presets.antrea-clusterclaim=true'));
+    await cluster.gone(exportPolicy);
+    expect((await cluster.get(claimPolicy)).metadata).toMatchObject({ uid: before.metadata.uid, generation: 1 });
+  });
+
+  it.each(['true', 'false'])('keeps the webhook rules through an upgrade with --server-side=%s', async (serverSide) => {
+    // With the server gone, nothing could put the rules back.
+    await server.stop();
+    const rules = () => Promise.all(configurations.map(async (object) => (await cluster.get(object)).webhooks));
+    const before = await rules();
+    expect(JSON.stringify(before)).toContain('clusterclaims');
+    await upgrade(
+      `--server-side=${serverSide}`,
+      ...set('presets.antrea-clusterclaim=true', `image.tag=v-${serverSide}`),
+    );
+    expect(await rules()).toEqual(before);
+  });
+
+  it('upgrades the CRDs', async () => {
+    const { names } = (await cluster.get(policyCrd)).spec;
+    await cluster.patch(policyCrd, { spec: { names: { categories: ['outdated'] } } });
+    await upgrade(...set('presets.antrea-clusterclaim=true'));
+    expect((await cluster.get(policyCrd)).spec.names).toEqual(names);
+  });
+
+  it('uninstalls through its hook, and keeps the CRDs', async () => {
+    const mayDelete = async () => (await cluster.delete(configurations[0], { as: KUBEHOLD_USER, dryRun: true })).code;
+    expect(await mayDelete()).toBe(403);
+    const uninstalled = cluster.helm(['uninstall', 'kubehold', '--namespace', namespace]);
+
+    // There is no kubelet: this plays its part, running the Job's command with the Job's rights.
+    const job = await until(() => cluster.get(named('batch/v1', 'Job', 'kubehold-uninstall')));
+    const { serviceAccountName, containers } = job.spec.template.spec;
+    const kubeconfig = await cluster.kubeconfigOf(namespace, serviceAccountName);
+    await until(async () => (await mayDelete()) === 200);
+    await outputOf(cluster.kubehold(containers[0].args, { kubeconfig }));
+    for (const object of configurations) expect(await cluster.get(object)).toBeUndefined();
+    const labelSelector = 'app.kubernetes.io/component=uninstall';
+    const pod = await until(
+      async () => (await cluster.list({ apiVersion: 'v1', kind: 'Pod' }, { namespace, labelSelector }))[0],
+    );
+    await cluster.patch(pod, { status: { phase: 'Succeeded' } }, { subresource: 'status' });
+
+    await outputOf(uninstalled);
+    const left = [
+      'get',
+      'clusterroles,clusterrolebindings,roles,deployments,jobs,deletionpolicies',
+      '-A',
+      '-o',
+      'name',
+    ];
+    expect(await outputOf(cluster.kubectl(left))).not.toMatch(/kubehold/);
+    expect((await cluster.get(policyCrd)).metadata.deletionTimestamp).toBeUndefined();
+  });
+});
