@@ -3,8 +3,20 @@
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { plainText } from '../reporting/text.ts';
+import { cancelCommand } from './cancel.ts';
+import { checkCommand } from './check.ts';
+import { graphCommand } from './graph.ts';
+import { overrideCommand } from './override.ts';
+import { previewCommand } from './preview.ts';
+import { queueCommand } from './queue.ts';
+import { rbacCommand } from './rbac.ts';
+import { releaseCommand } from './release.ts';
 import { sandboxCommand } from './sandbox.ts';
 import { serveCommand } from './serve.ts';
+import { stuckCommand } from './stuck.ts';
+import { uninstallCommand } from './uninstall.ts';
+import { whyCommand } from './why.ts';
 
 /** Exit 0 is "fine" and 1 is "the answer is no"; commands set those through `process.exitCode`. */
 const COULD_NOT_ANSWER = 2;
@@ -12,6 +24,17 @@ const COULD_NOT_ANSWER = 2;
 function commands(): Command[] {
   return [
     // One command a line, in the order of --help.
+    whyCommand(),
+    previewCommand(),
+    graphCommand(),
+    queueCommand(),
+    cancelCommand(),
+    overrideCommand(),
+    stuckCommand(),
+    releaseCommand(),
+    checkCommand(),
+    rbacCommand(),
+    uninstallCommand(),
     serveCommand(),
     sandboxCommand(),
   ];
@@ -45,6 +68,8 @@ try {
   } else {
     const message = error instanceof Error ? error.message : String(error);
     // Exits outright: a command that failed half-way may have left a listener or a watch open.
-    process.stderr.write(`error: ${message}\n`, () => process.exit(COULD_NOT_ANSWER));
+    process.stderr.write(`error: ${message.split('\n').map(plainText).join('\n')}\n`, () =>
+      process.exit(COULD_NOT_ANSWER),
+    );
   }
 }

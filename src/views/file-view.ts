@@ -1,5 +1,5 @@
 import type { ListOptions, ReadOptions } from '../kube/client.ts';
-import { addressKey, groupOf, identityKey, isTerminating, kindKey } from '../kube/objects.ts';
+import { addressKey, groupOf, identityKey, isRecord, isTerminating, kindKey } from '../kube/objects.ts';
 import type { Address, Kind, KubeObject, Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { compileRule, isRuleKind } from '../policy/compile.ts';
@@ -9,11 +9,20 @@ import type { Document } from './documents.ts';
 import { RowTable } from './row-table.ts';
 import { chooseVersion, type View } from './view.ts';
 
-/** A file's object, with what the API server would have added. An object's own UID is kept. */
-export function asStored({ object }: Pick<Document, 'object'>): KubeObject {
+/** A file's object, with what the API server would have added and without the nulls that it would drop. */
+export function asStored(document: Pick<Document, 'object'>): KubeObject {
+  const object = withoutNulls(document.object) as Document['object'];
   const metadata = object.metadata as Partial<KubeObject['metadata']> & Address;
   const uid = metadata.uid ?? `file:${identityKey({ ...metadata, apiVersion: object.apiVersion, kind: object.kind })}`;
   return { ...object, metadata: { resourceVersion: '0', ...metadata, uid } };
+}
+
+/** Templates leave fields such as `labels:` with no value. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isRecord(value)) return value;
+  const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
+  return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
 }
 
 /** A cluster that consists of these objects. A kind is namespaced if its objects name a namespace. */

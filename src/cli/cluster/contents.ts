@@ -1,0 +1,19 @@
+import { isContainer, kindDefinedBy } from '../../holds/containment.ts';
+import { kindKey, type KubeObject } from '../../kube/objects.ts';
+import { CRDS, NAMESPACES } from '../../kube/resources.ts';
+import type { Found } from './inventory.ts';
+import type { Session } from './session.ts';
+
+export function isNamespace(object: KubeObject): boolean {
+  return kindKey(object) === kindKey(NAMESPACES);
+}
+
+/** What is in a Namespace, or the objects of a CRD's kind. Nothing for any other object. */
+export async function contentsOf({ inventory, examiner }: Session, object: KubeObject): Promise<Found[]> {
+  if (!isContainer(object)) return [];
+  if (isNamespace(object)) return inventory.contents(object.metadata.name);
+  const { view } = examiner.situation;
+  const crd = await view.get(CRDS, object.metadata);
+  const resource = crd && (await view.resource(kindDefinedBy(crd), { metadataOnly: true }));
+  return resource ? inventory.search({ resources: [resource] }) : [];
+}

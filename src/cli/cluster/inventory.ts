@@ -1,0 +1,122 @@
+import type { KubeClient } from '../../kube/client.ts';
+import type { Discovery } from '../../kube/discovery.ts';
+import { hasCode, messageOf } from '../../kube/errors.ts';
+import { describeObject, identityOf, qualifiedPlural, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { byText } from '../terminal/layout.ts';
+import type { Caveats } from '../terminal/output.ts';
+import { withProgress } from '../terminal/progress.ts';
+
+/** Lists or writes side by side: few enough to be polite to an API server that may be in trouble already. */
+const AT_ONCE = 8;
+
+export interface Found {
+  readonly resource: Resource;
+  readonly object: KubeObject;
+}
+
+export interface Search {
+  /** Absent: every namespace, and the cluster-scoped kinds. */
+  readonly namespace?: string | undefined;
+  readonly labelSelector?: string;
+  /** Default: every kind whose objects can be listed and deleted. */
+  readonly resources?: readonly Resource[];
+  readonly keep?: (object: KubeObject) => boolean;
+  readonly onUnread?: (resource: Resource) => void;
+}
+
+/** Finds objects of any kind. It lists metadata only, a page at a time, and notes what it could not list. */
+export class Inventory {
+  readonly #client: KubeClient;
+  readonly #discovery: Discovery;
+  readonly #caveats: Caveats;
+  readonly #contents = new Map<string | undefined, Promise<Found[]>>();
+  readonly #byOwner = new Map<string | undefined, Promise<Map<string, Found[]>>>();
+  #served: ReturnType<Discovery['all']> | undefined;
+
+  constructor(client: KubeClient, discovery: Discovery, caveats: Caveats) {
+    this.#client = client;
+    this.#discovery = discovery;
+    this.#caveats = caveats;
+  }
+
+  served(): ReturnType<Discovery['all']> {
+    return (this.#served ??= this.#discovery.all());
+  }
+
+  async search({ namespace, labelSelector, resources, keep, onUnread }: Search): Promise<Found[]> {
+    const kinds = (resources ?? (await this.#storedKinds())).filter(({ namespaced }) => namespaced || !namespace);
+    // By UID, since Events are served in two groups.
+    const found = new Map<string, Found>();
+    const forbidden: string[] = [];
+    const count = { kinds: 0, objects: 0 };
+    const list = async (resource: Resource): Promise<void> => {
+      try {
+        for await (const { items } of this.#client.pages(resource, { namespace, labelSelector, metadataOnly: true })) {
+          count.objects += items.length;
+          for (const object of keep ? items.filter(keep) : items) found.set(object.metadata.uid, { resource, object });
+        }
+      } catch (error) {
+        if (hasCode(error, 404)) return;
+        onUnread?.(resource);
+        if (hasCode(error, 403)) forbidden.push(qualifiedPlural(resource));
+        else this.#caveats.notChecked.add(`${qualifiedPlural(resource)}: ${messageOf(error)}`);
+      } finally {
+        count.kinds++;
+      }
+    };
+    await withProgress(
+      () => `Listed ${count.kinds} of ${kinds.length} kinds, ${count.objects} objects`,
+      fewAtOnce(kinds, list),
+    );
+    if (forbidden.length > 0) {
+      const where = namespace ? `in ${namespace}` : 'across the cluster';
+      this.#caveats.notChecked.add(`what you may not list ${where}: ${forbidden.sort().join(', ')}`);
+    }
+    return [...found.values()].sort(byText(({ object }) => describeObject(identityOf(object))));
+  }
+
+  /** Everything in the namespace or, without one, in the cluster. Read once. */
+  contents(namespace: string | undefined): Promise<Found[]> {
+    const contents = this.#contents.get(namespace) ?? this.search({ namespace });
+    this.#contents.set(namespace, contents);
+    return contents;
+  }
+
+  /** Saves `contents` its search, for a caller whose own has found everything in the namespace. */
+  remember(namespace: string, contents: Found[]): void {
+    this.#contents.set(namespace, Promise.resolve(contents));
+  }
+
+  /** The objects that name this one as an owner. */
+  async ownedBy({ metadata: { namespace, uid } }: KubeObject): Promise<Found[]> {
+    const index = this.#byOwner.get(namespace) ?? this.contents(namespace).then(indexByOwner);
+    this.#byOwner.set(namespace, index);
+    return (await index).get(uid) ?? [];
+  }
+
+  async #storedKinds(): Promise<Resource[]> {
+    const { resources, failures } = await this.served();
+    for (const { group, cause } of failures) this.#caveats.notChecked.add(`the API group ${group}: ${cause}`);
+    return resources.filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
+  }
+}
+
+export async function fewAtOnce<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+  const waiting = items.values();
+  const workers = Array.from({ length: AT_ONCE }, async () => {
+    for (const item of waiting) await work(item);
+  });
+  await Promise.all(workers);
+}
+
+function indexByOwner(contents: readonly Found[]): Map<string, Found[]> {
+  const index = new Map<string, Found[]>();
+  for (const found of contents) {
+    for (const { uid } of found.object.metadata.ownerReferences ?? []) {
+      const owned = index.get(uid) ?? [];
+      index.set(uid, owned);
+      owned.push(found);
+    }
+  }
+  return index;
+}

@@ -1,0 +1,70 @@
+import type { ServedResource } from '../../kube/discovery.ts';
+import { nearestName } from '../../kube/nearest-name.ts';
+import {
+  describeObject,
+  groupOf,
+  qualifiedPlural,
+  versionOf,
+  type Address,
+  type Resource,
+} from '../../kube/objects.ts';
+import type { ObjectArguments } from '../flags.ts';
+import type { Found } from './inventory.ts';
+import type { Session } from './session.ts';
+
+/** The metadata of the object that the arguments name. Throws, with the nearest name, if there is none. */
+export async function lookUp(session: Session, [first, second]: ObjectArguments): Promise<Found> {
+  const [type, name, ...surplus] = [...first.split('/'), ...(second === undefined ? [] : [second])];
+  if (!type || !name || surplus.length > 0) {
+    throw new Error('name one object, as TYPE/NAME or TYPE NAME, such as configmap/prices; give its namespace with -n');
+  }
+  const resource = await resolveType(session, type);
+  const address = { namespace: resource.namespaced ? session.namespace : undefined, name };
+  const object = await session.client.get(resource, address, { metadataOnly: true });
+  if (object) return { resource, object };
+  throw new Error(
+    `there is no ${describeObject({ ...resource, ...address })}${await hint(session, resource, address)}`,
+  );
+}
+
+/** `deploy`, `Deployment`, `deployments.apps` or `deployments.v1.apps`. As in kubectl, the first group to fit wins. */
+async function resolveType({ discovery, inventory, caveats }: Session, type: string): Promise<Resource> {
+  const [name = '', ...qualifiers] = type.toLowerCase().split('.');
+  const isNamed = (resource: ServedResource): boolean => namesOf(resource).includes(name);
+  // One group answers for the core kinds and for a qualified name, which spares the discovery of all the others.
+  const inGroup = (await discovery.group(qualifiers.join('.'))).find(isNamed);
+  if (inGroup) return inGroup;
+  const [version, ...group] = qualifiers;
+  const versions = version ? await discovery.group(group.join('.')) : [];
+  const inVersion = versions.find((resource) => isNamed(resource) && versionOf(resource.apiVersion) === version);
+  if (inVersion) return inVersion;
+
+  const { resources, failures } = await inventory.served();
+  const [chosen, ...others] = version ? [] : resources.filter(isNamed);
+  if (chosen && others.length > 0) {
+    const rivals = others.map(qualifiedPlural).join(', ');
+    caveats.warnings.add(`"${type}" was taken as ${qualifiedPlural(chosen)}; it also fits ${rivals}.`);
+  }
+  if (chosen) return chosen;
+  const spellings = resources.flatMap((resource) =>
+    namesOf(resource).map((each) => (version ? `${each}.${groupOf(resource.apiVersion)}`.replace(/\.$/, '') : each)),
+  );
+  const nearest = nearestName(type, spellings);
+  const silent = failures.length > 0 ? ` (no answer from ${failures.map((failure) => failure.group).join(', ')})` : '';
+  const fix = nearest ? `did you mean ${nearest}?` : 'kubectl api-resources lists them';
+  throw new Error(`the cluster has no type "${type}"${silent}; ${fix}`);
+}
+
+function namesOf({ plural, singular, kind, shortNames }: ServedResource): string[] {
+  return [plural, singular, kind.toLowerCase(), ...shortNames];
+}
+
+async function hint({ client }: Session, resource: Resource, { namespace, name }: Address): Promise<string> {
+  const list = (options: object): Promise<Found['object'][]> =>
+    client.list(resource, { ...options, metadataOnly: true }).catch(() => []);
+  const names = (await list({ namespace })).map(({ metadata }) => metadata.name);
+  const [elsewhere] = namespace ? await list({ fieldSelector: `metadata.name=${name}` }) : [];
+  if (elsewhere) return `; did you mean -n ${elsewhere.metadata.namespace}?`;
+  const nearest = nearestName(name, names);
+  return nearest ? `; did you mean ${nearest}?` : '';
+}

@@ -1,0 +1,121 @@
+import { fieldText } from '../../api/validation.ts';
+import { situationOf, type Boundaries } from '../../controllers/context.ts';
+import { deadPaths, schemaIn } from '../../controllers/registration/field-check.ts';
+import { kindKey, versionOf, type Kind } from '../../kube/objects.ts';
+import { isRuleKind } from '../../policy/compile.ts';
+import type { FieldedPath } from '../../policy/keys.ts';
+import { needsOf } from '../../policy/needs.ts';
+import { RuleBook } from '../../policy/rule-book.ts';
+import { counted } from '../../reporting/text.ts';
+import type { Document } from '../../views/documents.ts';
+import { FileView } from '../../views/file-view.ts';
+import { boundariesOf } from '../cluster/installation.ts';
+import type { ClusterFlags, OutputFlags } from '../flags.ts';
+import { Examiner } from '../holds/examiner.ts';
+import { HoldGraph } from '../holds/hold-graph.ts';
+import { distinctHolds, forestLines, graphData, reference } from '../holds/hold-report.ts';
+import { exitFor, noCaveats, paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
+import { Catalog } from './catalog.ts';
+import { placed, problemAt, readManifests, rulesIn, type Problem, type RuleInFile } from './manifests.ts';
+
+export interface CheckFlags extends ClusterFlags, OutputFlags {
+  readonly filename: readonly string[];
+  readonly objects?: readonly string[];
+}
+
+export async function check(flags: CheckFlags): Promise<Exit> {
+  const namespace = flags.namespace ?? 'default';
+  const boundaries = boundariesOf(flags);
+  const caveats = noCaveats();
+  const { policies, objects } = await readBoth(flags);
+  const catalog = new Catalog([...policies, ...objects]);
+  const { rules: all, problems } = rulesIn([...policies, ...objects], catalog, namespace);
+  // Of two with one name the later wins, as it does with `kubectl apply`.
+  const byTitle = new Map(all.map((each) => [each.rule.title, each]));
+  const rules = [...byTitle.values()];
+  for (const { rule, document } of all) {
+    const winner = byTitle.get(rule.title);
+    if (winner && winner.rule.digest !== rule.digest) {
+      caveats.warnings.add(`${document.locate([])}: ${rule.title} is replaced by ${winner.document.locate([])}.`);
+    }
+  }
+  const book = new RuleBook(rules.map(({ rule }) => rule));
+  problems.push(...rules.flatMap((each) => problemsOf(each, book, catalog, boundaries)));
+  const distinct = [...new Map(problems.map((problem) => [`${problem.place}: ${problem.message}`, problem]))];
+  const data = {
+    valid: problems.length === 0,
+    rules: rules.map(({ rule }) => reference(rule.identity)),
+    problems: distinct.map(([, problem]) => problem),
+  };
+  const summary: Line = data.valid
+    ? { text: `${counted(rules.length, 'policy or Usage is', 'policies and Usages are')} valid.`, tone: 'good' }
+    : { text: `${counted(distinct.length, 'problem')}.`, tone: 'bad' };
+  if (!flags.objects || !data.valid) {
+    await printAnswer(flags, caveats, { ...data, holds: null }, [...distinct.map(([line]) => line), summary]);
+    return exitFor(!data.valid, caveats);
+  }
+
+  const others = objects.filter(({ object }) => !isRuleKind(object));
+  const involved = new Set(book.all.flatMap(needsOf).map(({ kind }) => kindKey(kind)));
+  for (const { object } of others) {
+    if (object.metadata['namespace'] || catalog.resource(object) || !involved.has(kindKey(object))) continue;
+    caveats.warnings.add(`${object.kind} was taken to be namespaced; add its CRD to the files if it is not.`);
+  }
+  const view = new FileView([
+    ...others.map((each) => placed(each, catalog, namespace)),
+    ...book.all.map((rule) => rule.object),
+  ]);
+  const examiner = new Examiner(situationOf(boundaries, book, view), caveats, 'files');
+  const graph = await HoldGraph.within(examiner, undefined);
+  const held = new Set(distinctHolds(graph).flatMap((hold) => (examiner.refuses(hold) ? [hold.on.uid] : [])));
+  const total = `${caveats.notChecked.size > 0 ? 'At least ' : ''}${held.size} of ${counted(others.length, 'object')}`;
+  const text = paragraphs([summary, `${total} would be held.`], forestLines(graph));
+  await printAnswer(flags, caveats, { ...data, holds: graphData(graph) }, text);
+  return exitFor(false, caveats);
+}
+
+/** Standard input can be read only once, and may be given for both. */
+async function readBoth({ filename, objects = [] }: CheckFlags): Promise<Record<'policies' | 'objects', Document[]>> {
+  const policies = await readManifests(filename);
+  if (!filename.includes('-') || !objects.includes('-')) return { policies, objects: await readManifests(objects) };
+  const piped = policies.filter(({ file }) => file === '<stdin>');
+  return { policies, objects: [...piped, ...(await readManifests(objects.filter((path) => path !== '-')))] };
+}
+
+/** What the server would report in the rule's status, as far as that can be told without a cluster. */
+function problemsOf(found: RuleInFile, book: RuleBook, catalog: Catalog, boundaries: Boundaries): Problem[] {
+  const { rule } = found;
+  const problems: Problem[] = [];
+  for (const { kind, field } of needsOf(rule)) {
+    const report = (problem: string): unknown =>
+      problems.push(problemAt(found, [...field, 'kind'], `${fieldText(field)}: ${problem}`));
+    const nearest = catalog.nearest(kind);
+    if (nearest) report(`${kind.apiVersion} has no ${kind.kind} that is known here; did you mean ${nearest}?`);
+    if (rule.identity.kind === 'ClusterUsage' && catalog.resource(kind)?.namespaced) {
+      report(`${kind.kind} is namespaced, and a ClusterUsage names cluster-scoped objects only; use a Usage`);
+    }
+  }
+  const rival = book.conflicts.get(rule.identity.uid);
+  if (rival) problems.push(problemAt(found, ['spec', 'finalizer'], `${rival.title} claims the same finalizer`));
+  if (rule.type === 'usage') {
+    const home = catalog.resource(rule.of)?.namespaced === false ? undefined : rule.of.namespace;
+    if (home && boundaries.excludedNamespaces.has(home)) {
+      problems.push(
+        problemAt(found, ['spec', 'of'], `namespace ${home} is excluded, so nothing there can be protected`),
+      );
+    }
+  } else if (rule.type !== 'broken') {
+    const dead = (kind: Kind, paths: readonly FieldedPath[]): Problem[] => {
+      const crd = catalog.crd(kind);
+      const schema = crd && schemaIn(crd, versionOf(kind.apiVersion));
+      return paths.flatMap((path) => deadPaths(kind, schema, [path]).map((text) => problemAt(found, path.field, text)));
+    };
+    for (const relation of rule.type === 'deletion' ? rule.relations : rule.cleanup.map((step) => step.relation)) {
+      problems.push(
+        ...dead(relation.others, relation.theirKeys.paths),
+        ...dead(rule.target, relation.targetKeys.paths),
+      );
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,107 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../api/duration.ts';
+import { messageOf } from '../kube/errors.ts';
+
+export interface ConnectionFlags {
+  readonly kubeconfig?: string;
+  readonly context?: string;
+}
+
+export interface ClusterFlags extends ConnectionFlags {
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+  readonly kubeholdNamespace?: string;
+  readonly excludeNamespaces?: readonly string[];
+}
+
+export interface OutputFlags {
+  readonly output?: string;
+}
+
+export interface ChangeFlags {
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+}
+
+/** `TYPE/NAME`, or `TYPE NAME`. */
+export type ObjectArguments = readonly [type: string, name: string | undefined];
+
+export function command(name: string, description: string, examples: string[], options: Option[]): Command {
+  const created = new Command(name).description(description);
+  for (const option of options) created.addOption(option);
+  return created.addHelpText('after', ['\nExample:', ...examples].join('\n  '));
+}
+
+export function withObject(created: Command, type: '<type/name>' | '[type/name]' = '<type/name>'): Command {
+  return created
+    .argument(type, 'the object, as kubectl names it')
+    .argument('[name]', 'its name, if the first argument is only a type');
+}
+
+export function connectionOptions(): Option[] {
+  return [
+    new Option('--kubeconfig <file>', 'default: KUBECONFIG, then ~/.kube/config'),
+    new Option('--context <name>', 'the kubeconfig context'),
+  ];
+}
+
+export function clusterOptions(namespaceHelp = "default: the context's namespace"): Option[] {
+  return [
+    namespaceOption(namespaceHelp),
+    ...connectionOptions(),
+    new Option('--kubehold-namespace <name>', 'where Kubehold runs; default: learnt from the cluster').argParser(
+      namespaceName,
+    ),
+    excludeOption('default: learnt from the cluster'),
+  ];
+}
+
+export function namespaceOption(help: string): Option {
+  return new Option('-n, --namespace <name>', help).argParser(namespaceName);
+}
+
+export function excludeOption(byDefault: string): Option {
+  return new Option('--exclude-namespaces <names>', `the namespaces that Kubehold excludes; ${byDefault}`).argParser(
+    (text) =>
+      text
+        .split(/[,\s]+/)
+        .filter(Boolean)
+        .map(namespaceName),
+  );
+}
+
+export function allNamespacesOption(): Option {
+  return new Option('-A, --all-namespaces', 'every namespace, and cluster-scoped objects');
+}
+
+export function filesOption(what: string): Option {
+  return new Option('-f, --filename <path...>', `files or folders with ${what}; - is standard input`);
+}
+
+export function outputOption(...more: string[]): Option {
+  return new Option('-o, --output <format>', 'output format').choices(['json', 'yaml', ...more]);
+}
+
+export function changeOptions(): Option[] {
+  return [
+    new Option('-y, --yes', 'do not ask'),
+    new Option('--dry-run', 'show what would be done, and change nothing'),
+  ];
+}
+
+/** The value is in milliseconds. */
+export function durationOption(flag: string, description: string, byDefault: string): Option {
+  const parse = (text: string): number => {
+    try {
+      return parseDuration(text);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  };
+  return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
+}
+
+export function namespaceName(text: string): string {
+  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError(`"${text}" is not a namespace name.`);
+}

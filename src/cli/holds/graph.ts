@@ -1,0 +1,24 @@
+import { describeScope, openSession, scopeOf } from '../cluster/session.ts';
+import type { ClusterFlags, OutputFlags } from '../flags.ts';
+import { caveatLines, exitFor, print, printAnswer, type Exit } from '../terminal/output.ts';
+import { withProgress } from '../terminal/progress.ts';
+import { dotLines, mermaidLines } from './diagrams.ts';
+import { HoldGraph } from './hold-graph.ts';
+import { forestLines, graphData } from './hold-report.ts';
+
+export async function graph(flags: ClusterFlags & OutputFlags): Promise<Exit> {
+  const session = await openSession(flags);
+  const { examiner, caveats } = session;
+  const scope = scopeOf(session, flags);
+  const holds = await withProgress(() => 'Reading the guarded objects', HoldGraph.within(examiner, scope));
+  if (flags.output === 'mermaid' || flags.output === 'dot') {
+    print(flags.output === 'dot' ? dotLines(holds) : mermaidLines(holds));
+    print(caveatLines(caveats), process.stderr);
+  } else {
+    const trees = forestLines(holds);
+    const none = caveats.notChecked.size > 0 ? 'Cannot tell whether anything is held' : 'Nothing is held';
+    const text = trees.length > 0 ? trees : [`${none} ${describeScope(scope)}.`];
+    await printAnswer(flags, caveats, { holds: graphData(holds) }, text);
+  }
+  return exitFor(false, caveats);
+}

@@ -1,0 +1,116 @@
+import { allowsReplay } from '../../holds/hold.ts';
+import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
+import { counted } from '../../reporting/text.ts';
+import { lookUp } from '../cluster/lookup.ts';
+import { openSession, type Session } from '../cluster/session.ts';
+import { readManifests } from '../files/manifests.ts';
+import type { ClusterFlags, ObjectArguments, OutputFlags } from '../flags.ts';
+import { holdData, holdText, reference } from '../holds/hold-report.ts';
+import { abridged, byText, treeLines, type Branch } from '../terminal/layout.ts';
+import { exitFor, paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
+import { Rehearsal, type Cascade, type Cause, type Removal } from './rehearsal.ts';
+
+export interface PreviewFlags extends ClusterFlags, OutputFlags {
+  readonly filename?: readonly string[];
+  readonly cascade: Cascade;
+}
+
+const CAUSES: Readonly<Record<Cause, string>> = {
+  requested: '',
+  owner: 'owns ',
+  namespace: 'contains ',
+  crd: 'defines ',
+  cleanup: 'cleans up ',
+  usage: 'ends ',
+  queued: 'sets off the queued deletion of ',
+};
+
+/** Without `named`, the objects in `flags.filename`. */
+export async function preview(named: ObjectArguments | undefined, flags: PreviewFlags): Promise<Exit> {
+  const session = await openSession(flags);
+  const { examiner, caveats } = session;
+  const requested = named ? [(await lookUp(session, named)).object] : await objectsIn(session, flags.filename ?? []);
+  const removals = await new Rehearsal(session).run(requested, flags.cascade);
+  const roots = removals.filter(({ parent }) => !parent);
+  const children = new Map<Removal | undefined, Removal[]>(removals.map((removal) => [removal, []]));
+  for (const removal of removals.toSorted(byText(titleOf))) children.get(removal.parent)?.push(removal);
+  const inOrder = (removal: Removal): Removal[] => [removal, ...(children.get(removal) ?? []).flatMap(inOrder)];
+
+  const branchOf = (removal: Removal): Branch => ({
+    text: `${CAUSES[removal.cause]}${titleOf(removal)}${fateOf(removal)}`,
+    children: [
+      ...abridged(holdsOf(removal).map((hold) => ({ text: holdText(examiner, hold) }))),
+      ...abridged(
+        removal.awaited
+          .filter(({ uid }) => !children.get(removal)?.some(({ object }) => object.metadata.uid === uid))
+          .map((awaited) => ({ text: `waits for ${describeObject(awaited)}` })),
+      ),
+      ...(children.get(removal) ?? []).map(branchOf),
+    ],
+  });
+  const objects = roots.flatMap(inOrder).map((removal) => ({
+    object: reference(identityOf(removal.object)),
+    cause: removal.cause,
+    after: removal.parent ? reference(identityOf(removal.parent.object)) : null,
+    outcome: removal.state === 'gone' ? 'removed' : removal.state,
+    refused: removal.refusedBy.length > 0,
+    holds: holdsOf(removal).map((hold) => holdData(examiner, hold)),
+    waitsFor: removal.awaited.map(reference),
+    finalizers: removal.foreignFinalizers,
+  }));
+  const refused = objects.some((each) => each.refused);
+  const text = paragraphs([headline(session, removals)], ...roots.map((root) => treeLines(branchOf(root))));
+  await printAnswer(flags, caveats, { refused, objects }, text);
+  return exitFor(refused, caveats);
+}
+
+async function objectsIn({ examiner, namespace, caveats }: Session, paths: readonly string[]): Promise<KubeObject[]> {
+  const { view } = examiner.situation;
+  const documents = await readManifests(paths);
+  if (documents.length === 0) throw new Error(`there is no object in ${paths.join(', ')}`);
+  const reads = documents.map(async (document) => {
+    const { apiVersion, kind, metadata } = document.object;
+    const resource = await view.resource({ apiVersion, kind }, { metadataOnly: true });
+    const home = resource?.namespaced ? (metadata['namespace'] as string | undefined) || namespace : undefined;
+    const identity = { apiVersion, kind, namespace: home, name: metadata.name };
+    const object = resource && (await view.get(resource, identity, { metadataOnly: true }));
+    const absence = resource
+      ? `there is no ${describeObject(identity)}`
+      : `the cluster has no ${kind} in ${apiVersion}`;
+    if (!object) caveats.warnings.add(`${document.locate([])}: ${absence}.`);
+    return object ?? [];
+  });
+  return (await Promise.all(reads)).flat();
+}
+
+function headline({ caveats }: Session, removals: readonly Removal[]): Line {
+  const removed = removals.filter(({ state }) => state === 'gone').length;
+  const refused = removals.filter(({ refusedBy }) => refusedBy.length > 0).length;
+  const requested = removals.filter(({ cause }) => cause === 'requested').length;
+  const isSure = caveats.notChecked.size === 0;
+  const tally = `${counted(removed, 'object')} would be removed`;
+  if (refused > 0) {
+    const which = requested === 1 ? 'The deletion' : `${refused} of ${requested} deletions`;
+    return { text: `${which} would be refused.${removed > 0 ? ` In the end ${tally}.` : ''}`, tone: 'bad' };
+  }
+  const rest = removals.length > removed ? `, and ${removals.length - removed} would be left waiting` : '';
+  if (!isSure) return { text: `As far as could be checked, ${tally}${rest}.`, tone: 'unsure' };
+  return { text: `${tally}${rest}.`, tone: rest ? 'unsure' : 'heading' };
+}
+
+function holdsOf({ holds, refusedBy }: Removal): Removal['holds'] {
+  return refusedBy.length > 0 ? refusedBy : holds;
+}
+
+function fateOf({ state, refusedBy, foreignFinalizers }: Removal): string {
+  if (refusedBy.length > 0) {
+    if (!refusedBy.every(allowsReplay)) return ' [refused]';
+    return state === 'held' ? ' [refused, and queued]' : ' [refused and queued, then deleted]';
+  }
+  if (state !== 'gone') return state === 'held' ? ' [refused for as long as it is held]' : ' [stays terminating]';
+  return foreignFinalizers.length > 0 ? ` [once ${foreignFinalizers.join(', ')} is released]` : '';
+}
+
+function titleOf({ object }: Removal): string {
+  return describeObject(identityOf(object));
+}
