@@ -62,12 +62,6 @@ export async function printAnswer(
   if (!output) return print(paragraphs(text, caveatLines(caveats)));
   const whole = { ...data, warnings: [...caveats.warnings], notChecked: [...caveats.notChecked].sort() };
   if (output === 'json') return print(JSON.stringify(whole, undefined, 2).split('\n'));
-  const { stringify } = await import('yaml');
-  // Inside double quotes, the escapes that `print` writes mean the characters that they replace.
-  const quoted = { defaultStringType: 'QUOTE_DOUBLE', defaultKeyType: 'PLAIN', doubleQuotedAsJSON: true } as const;
-  print(
-    stringify(whole, { ...quoted, aliasDuplicateObjects: false })
-      .trimEnd()
-      .split('\n'),
-  );
+  const { yamlLines } = await import('./yaml.ts');
+  print(yamlLines(whole));
 }
