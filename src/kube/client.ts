@@ -84,12 +84,21 @@ export class KubeClient {
     return this.#fenced((signal) => send(this.connection, { signal, ...request }));
   }
 
-  /** Undefined if there is no such object. */
-  async get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
+  /** Undefined if there is no such object, or no such resource. */
+  get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
+    return unless([404], this.getServed(resource, address, options));
+  }
+
+  /** As `get`, but throws 404 if the resource is not served: its objects may well exist in another version. */
+  async getServed(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
     if (!isPathSegment(address.name)) return undefined;
     const headers = accept(options, 'PartialObjectMetadata');
-    const response = await unless([404], this.request({ method: 'GET', path: pathOf(resource, address), headers }));
-    return response && withKind(resource, response.body);
+    try {
+      return withKind(resource, (await this.request({ method: 'GET', path: pathOf(resource, address), headers })).body);
+    } catch (error) {
+      if (hasCode(error, 404) && error.namesObject) return undefined;
+      throw error;
+    }
   }
 
   /** The pages are one snapshot. Throws 410 if the caller is so slow that it is compacted away. */

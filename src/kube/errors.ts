@@ -3,9 +3,12 @@ export class KubeError extends Error {
   override readonly name = 'KubeError';
   readonly code: number;
   readonly reason: string;
+  /** Whether the answer names an object. A 404 that does not is about the kind or its version. */
+  readonly namesObject: boolean;
 
-  constructor(code: number, reason: string, message: string, options?: ErrorOptions) {
+  constructor(code: number, reason: string, message: string, options?: ErrorOptions & { namesObject?: boolean }) {
     super(withoutWebhookPaths(message), options);
+    this.namesObject = options?.namesObject ?? false;
     this.code = code;
     this.reason = reason;
   }

@@ -75,7 +75,9 @@ export function statusError(code: number, answer: unknown): KubeError {
     // Proxies and the API server's own 404 page answer in plain text.
   }
   if (isRecord(status) && typeof status['message'] === 'string') {
-    return new KubeError(code, typeof status['reason'] === 'string' ? status['reason'] : '', status['message']);
+    const { reason, message, details } = status;
+    const namesObject = isRecord(details) && Boolean(details['name']);
+    return new KubeError(code, typeof reason === 'string' ? reason : '', message, { namesObject });
   }
   return new KubeError(code, '', `HTTP ${code}: ${String(answer).trim().slice(0, 200)}`);
 }

@@ -1,7 +1,16 @@
 import type { KubeClient, ListOptions, ReadOptions } from '../kube/client.ts';
 import type { Discovery } from '../kube/discovery.ts';
 import { hasCode } from '../kube/errors.ts';
-import { addressKey, groupOf, type Address, type Kind, type KubeObject, type Resource } from '../kube/objects.ts';
+import {
+  addressKey,
+  groupOf,
+  qualifiedPlural,
+  type Address,
+  type Kind,
+  type KubeObject,
+  type Resource,
+} from '../kube/objects.ts';
+import { CRDS } from '../kube/resources.ts';
 import { isLabelValue } from '../kube/selector.ts';
 import { SharedReads } from '../kube/shared-reads.ts';
 import { rowOf, type Projection, type Query, type Row } from '../policy/projection.ts';
@@ -18,6 +27,8 @@ export interface NamespaceState {
 export interface Hints {
   table(projection: Projection): RowTable | undefined;
   namespace(name: string): NamespaceState | undefined;
+  /** The names of the CRDs in an API group. */
+  crdsIn(group: string): readonly string[];
 }
 
 export interface LiveSource {
@@ -49,9 +60,24 @@ export class LiveReads {
   /** "Not served" would mean "no objects", so it is never answered from the cache. */
   async resource(kind: Kind, options: ReadOptions = {}): Promise<Resource | undefined> {
     const { discovery } = this.source;
-    return (
-      (await discovery.resolve(kind)) ?? chooseVersion(await discovery.refresh(groupOf(kind.apiVersion)), kind, options)
-    );
+    const cached = await discovery.resolve(kind);
+    if (cached) return cached;
+    const served = await discovery.refresh(groupOf(kind.apiVersion));
+    const resource = chooseVersion(served, kind, options);
+    if (!resource) await this.#checkUndefined(kind, served);
+    return resource;
+  }
+
+  /** An API server that is starting answers discovery before it has gone through the CRDs. */
+  async #checkUndefined(kind: Kind, served: readonly Resource[]): Promise<void> {
+    const listed = new Set(served.map(qualifiedPlural));
+    const unlisted = this.source.hints?.crdsIn(groupOf(kind.apiVersion)).filter((name) => !listed.has(name)) ?? [];
+    for (const crd of await Promise.all(unlisted.map((name) => this.get(CRDS, { name })))) {
+      const spec = crd?.['spec'] as { names: { kind: string }; versions: { served: boolean }[] } | undefined;
+      if (spec?.names.kind === kind.kind && spec.versions.some((version) => version.served)) {
+        throw new Error(`the CRD of ${kind.kind} exists, but the API server does not serve it yet`);
+      }
+    }
   }
 
   get(resource: Resource, address: Address, options: ReadOptions = {}): Promise<KubeObject | undefined> {
@@ -133,7 +159,7 @@ export class LiveReads {
 
   async #readNames(resource: Resource, projection: Projection, addresses: readonly Address[]): Promise<RowTable> {
     const objects = await Promise.all(
-      addresses.map((address) => this.source.client.get(resource, address, projection)),
+      addresses.map((address) => this.source.client.getServed(resource, address, projection)),
     );
     return new RowTable(objects.flatMap((object) => (object ? [rowOf(projection, object)] : [])));
   }

@@ -51,7 +51,9 @@ export class WatchedCluster implements Announcer {
       labels: object.metadata.labels ?? {},
       terminating: isTerminating(object),
     }));
+    const crds = new Mirror(context, CRDS, { metadataOnly: true }, ({ metadata }) => metadata.name);
     this.#hints = {
+      crdsIn: (group) => crds.values().filter((name) => groupOfCrd(name) === group),
       table: (projection) => this.#index.table(projection),
       namespace: (name) => (this.namespaces.watch.live ? this.namespaces.get({ name }) : undefined),
     };
@@ -71,10 +73,9 @@ export class WatchedCluster implements Announcer {
     this.namespaces.onChange((now, before) => {
       if (!isDeepStrictEqual(now, before)) this.#announce(topics.namespace((now ?? before)?.name ?? ''));
     });
-    const crds = new Mirror(context, CRDS, { metadataOnly: true }, ({ metadata }) =>
-      metadata.name.replace(/^[^.]*\./, ''),
+    void crds.synced.then(() =>
+      crds.onChange((now, before) => void this.#rediscover(groupOfCrd(now ?? before ?? ''), planner)),
     );
-    void crds.synced.then(() => crds.onChange((now, before) => void this.#rediscover(now ?? before ?? '', planner)));
     this.synced = Promise.all([this.rules.synced, this.namespaces.start().synced, crds.start().synced]).then(
       async () => {
         this.discovery.invalidate();
@@ -153,6 +154,10 @@ export class WatchedCluster implements Announcer {
     this.#index.demand(demands);
     return failed ? againAfter(UNRESOLVED_RETRY_MS) : DONE;
   }
+}
+
+function groupOfCrd(name: string): string {
+  return name.slice(name.indexOf('.') + 1);
 }
 
 /** False for a change of status or metadata that leaves every hold as it was. */

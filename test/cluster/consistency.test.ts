@@ -14,14 +14,14 @@ import {
   widgetPolicy,
 } from '../support/widgets.ts';
 
-const cluster = useCluster({ crds: WIDGET_CRDS });
+const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Mover', { versions: ['v2', 'v1'] })] });
 const ROUNDS = 100;
 let proxy;
 let follower;
 
 // The API server calls only the follower, whose watches are late. The leader's are not, so it says Ready early.
 beforeAll(async () => {
-  await cluster.grant([rights(['widgets', 'gadgets', 'latecomers'])]);
+  await cluster.grant([rights(['widgets', 'gadgets', 'latecomers', 'movers'])]);
   proxy = await cluster.proxy();
   follower = await cluster.serve({ proxy, args: ['--role', 'webhook'] });
   await cluster.serve({ url: `https://127.0.0.1:${follower.port}`, args: ['--role', 'controller'] });
@@ -157,6 +157,32 @@ describe('with late watches', () => {
 });
 
 describe('when the referrers cannot be read', () => {
+  it('does not take a 404 for a withdrawn version as "no such referrer"', async () => {
+    const mover = { apiVersion: 'example.com/v1', kind: 'Mover' };
+    const namespace = await guardedNamespace({ referencedBy: [{ ...mover, paths: ['metadata.name'] }] });
+    const [target] = await cluster.apply([widget(namespace, 'w'), { ...mover, metadata: { namespace, name: 'w' } }]);
+    expect(await cluster.delete(target)).toMatchObject({ code: 409 });
+    proxy.pauseWatches();
+    await cluster.patch(crd('Mover'), [{ op: 'replace', path: '/spec/versions/1/served', value: false }]);
+    await until(() =>
+      cluster.list(mover).then(
+        () => false,
+        ({ code }) => code === 404,
+      ),
+    );
+    expect((await cluster.delete(target)).code).toBeOneOf([409, 503]);
+  });
+
+  it('does not take the word of an API server that has not listed its CRDs yet', async () => {
+    const namespace = await guardedNamespace();
+    const [target] = await cluster.apply([widget(namespace, 'w'), gadget(namespace, 'g', ['w'])]);
+    proxy.intercept(({ path, watch }) => (path.startsWith('/apis/example.com') && !watch ? { code: 404 } : undefined));
+    expect(await cluster.delete(target)).toMatchObject({
+      code: 503,
+      message: expect.stringContaining('does not serve it yet'),
+    });
+  });
+
   it.each([500, 503, 429])('answers 503 for a %i, and never allows', async (code) => {
     const namespace = await guardedNamespace();
     const target = await cluster.create(widget(namespace, 'w'));
