@@ -6,6 +6,28 @@ const TEXT = { type: 'string' };
 const ANYTHING = {};
 const SCALAR_TYPES: readonly unknown[] = ['string', 'integer', 'number', 'boolean'];
 
+/** The metadata of every kind. A CRD's schema leaves it out, or declares only a few of its fields. */
+const METADATA = {
+  type: 'object',
+  properties: {
+    name: TEXT,
+    generateName: TEXT,
+    namespace: TEXT,
+    selfLink: TEXT,
+    uid: TEXT,
+    resourceVersion: TEXT,
+    generation: TEXT,
+    creationTimestamp: TEXT,
+    deletionTimestamp: TEXT,
+    deletionGracePeriodSeconds: TEXT,
+    labels: { type: 'object', additionalProperties: TEXT },
+    annotations: { type: 'object', additionalProperties: TEXT },
+    ownerReferences: { type: 'array' },
+    finalizers: { type: 'array', items: TEXT },
+    managedFields: { type: 'array' },
+  },
+};
+
 export function fieldsOf(value: unknown): Fields {
   return typeof value === 'object' && value !== null ? (value as Fields) : {};
 }
@@ -40,7 +62,8 @@ export class ShapeReader {
 
   /** The shape of a whole object, which has `apiVersion`, `kind` and `metadata` whatever its schema says. */
   rootShapeOf(schema: unknown): Shape {
-    return this.#read(schema, true);
+    const shape = this.#read(schema, true);
+    return shape.type === 'any' ? { type: 'object', fields: new Map([['metadata', METADATA]]), rest: ANYTHING } : shape;
   }
 
   #read(schema: unknown, isRoot: boolean): Shape {
@@ -68,8 +91,7 @@ export class ShapeReader {
     }
     if (isRoot || first('x-kubernetes-embedded-resource')) {
       fields.set('apiVersion', TEXT).set('kind', TEXT);
-      // A CRD may declare a few fields of metadata, but the API server keeps them all.
-      if (!declaredFields(this.#parts(fields.get('metadata'))).has('ownerReferences')) fields.set('metadata', ANYTHING);
+      if (!declaredFields(this.#parts(fields.get('metadata'))).has('ownerReferences')) fields.set('metadata', METADATA);
     }
     return { type: 'object', fields, rest: preserves ? ANYTHING : additional };
   }

@@ -80,6 +80,7 @@ test.each([
   ['spec.open.known.x', 'spec.open.known is a single value', undefined],
   ['spec.template.spec.volumes[*].secret', 'no name field', 'spec.template.spec.volumes[*].secret.secretName'],
   ['spec.tree.children', 'no name field', undefined],
+  ['metadata.label.app', 'metadata has no field "label"', 'metadata.labels.app'],
   ['spec.constructor', 'spec has no field "constructor"', undefined],
 ])('%s cannot', (path, problem, nearest) => {
   expect(judge(path)).toEqual({ problem: expect.stringContaining(problem), nearest });
