@@ -5,7 +5,7 @@ import type { DeletionRule } from '../policy/deletion-rule.ts';
 import type { LapsedRule } from '../policy/rule-book.ts';
 import type { UsageRule } from '../policy/usage-rule.ts';
 import { lapseOf, orDoubt, type RuleFilter } from './direct-holds.ts';
-import { merged, NOTHING, type Finding, type Hold } from './hold.ts';
+import { merged, NOTHING, type Doubt, type Finding, type Hold } from './hold.ts';
 import { policyHolds } from './policy-holds.ts';
 import { isExcluded, selectorsMatch, type Situation, type Subject } from './situation.ts';
 import { matchesOf, usageHolds } from './usage-holds.ts';
@@ -51,11 +51,11 @@ export async function containedHolds(situation: Situation, subject: Subject, cou
         .map((rule) => orDoubt(rule, on, usageHoldsInside(situation, container, rule))),
     ]),
   );
-  const survives = ({ rule, holder }: Hold): boolean =>
+  const survives = ({ rule, holder }: Hold | Doubt): boolean =>
     !holder || (rule.type === 'usage' && !rule.by) || !container.holds(holder);
   return {
     holds: holds.filter(survives).map((hold) => ({ ...hold, contained: true })),
-    doubts: doubts.map((doubt) => ({ ...doubt, contained: true })),
+    doubts: doubts.filter(survives).map((doubt) => ({ ...doubt, contained: true })),
   };
 }
 

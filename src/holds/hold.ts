@@ -31,6 +31,8 @@ export interface Hold extends Claim {
 /** A rule that may hold the object, but could not be evaluated. */
 export interface Doubt extends Claim {
   readonly cause: unknown;
+  /** Set where all that is unknown is whether this one object refers to it. */
+  readonly holder?: Holder;
 }
 
 /** The answer to "what holds this object?". Only an answer with no hold and no doubt means "nothing". */

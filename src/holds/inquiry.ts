@@ -1,7 +1,7 @@
-import { identityOf, isTerminating, type Identity } from '../kube/objects.ts';
+import { identityOf, isTerminating } from '../kube/objects.ts';
 import { containedHolds, isContainer } from './containment.ts';
 import { directHolds, orDoubt, withoutUnusableRules, type RuleFilter } from './direct-holds.ts';
-import { denies, merged, NOTHING, type Finding, type Hold, type Holder } from './hold.ts';
+import { denies, merged, NOTHING, type Doubt, type Finding, type Hold, type Holder } from './hold.ts';
 import { readSubject, type Situation, type Subject } from './situation.ts';
 
 export interface InquiryOptions {
@@ -13,6 +13,12 @@ export interface InquiryOptions {
   readonly patient?: boolean;
   /** Keep the doubts about rules that have never been in force. For a reader whose rights are not Kubehold's. */
   readonly everyDoubt?: boolean;
+}
+
+/** A chain of holders, linked backwards so that extending it copies nothing. */
+interface Trail {
+  readonly last: Holder;
+  readonly before?: Trail;
 }
 
 /**
@@ -48,13 +54,24 @@ export class Inquiry {
     }
     const finding = this.#sift(await this.#direct(subject, this.#thorough));
     const { namespace } = object.metadata;
-    if (!namespace || finding.holds.length === 0 || !(await this.situation.view.isTerminating(namespace)))
-      return finding;
+    const isInside = ({ holder }: Hold | Doubt): boolean => holder?.namespace === namespace;
+    const mayBeWaived = finding.holds.some(isInside) || finding.doubts.some(isInside);
+    if (!namespace || !mayBeWaived || !(await this.situation.view.isTerminating(namespace))) return finding;
 
-    // Some holds may be waived now, so one certain holder is no longer enough.
+    // One certain holder is no longer enough, since it may be the one that is waived.
     const { holds, doubts } = this.#sift(await this.#direct(subject, true));
-    const kept = holds.map((hold) => orDoubt(hold.rule, hold.on, this.#unlessWaived(hold, namespace)));
-    return merged([{ holds: [], doubts }, ...(await Promise.all(kept))]);
+    const unlessWaived = (claim: Hold | Doubt, kept: Finding): Promise<Finding> =>
+      orDoubt(
+        claim.rule,
+        claim.on,
+        this.#isWaived(claim, namespace).then((isWaived) => (isWaived ? NOTHING : kept)),
+      );
+    return merged(
+      await Promise.all([
+        ...holds.map((hold) => unlessWaived(hold, { holds: [hold], doubts: [] })),
+        ...doubts.map((doubt) => unlessWaived(doubt, { holds: [], doubts: [doubt] })),
+      ]),
+    );
   }
 
   /**
@@ -62,23 +79,23 @@ export class Inquiry {
    * Gives up after looking at `limit` objects. With `within`, only objects in that namespace are followed.
    */
   async cycleThrough(
-    { on, holder }: Hold,
+    { on, holder }: Pick<Hold, 'on' | 'holder'>,
     options: { within?: string; limit?: number } = {},
-  ): Promise<Identity[] | undefined> {
+  ): Promise<Holder[] | undefined> {
     const { within, limit = Infinity } = options;
     const visited = new Set([holder?.uid]);
-    let chains: Holder[][] = holder ? [[holder]] : [];
-    while (chains.length > 0 && visited.size <= limit) {
+    let trails: Trail[] = holder ? [{ last: holder }] : [];
+    while (trails.length > 0 && visited.size <= limit) {
       const longer = await Promise.all(
-        chains.map(async (chain) => (await this.#holdersOf(chain.at(-1))).map((next) => [...chain, next])),
+        trails.map(async (before) => (await this.#holdersOf(before.last)).map((last) => ({ last, before }))),
       );
-      chains = [];
-      for (const chain of longer.flat()) {
-        const last = chain.at(-1);
-        if (last?.uid === on.uid) return chain;
-        if (visited.has(last?.uid) || (within && last?.namespace !== within)) continue;
-        visited.add(last?.uid);
-        chains.push(chain);
+      trails = [];
+      for (const trail of longer.flat()) {
+        const { uid, namespace } = trail.last;
+        if (uid === on.uid) return chainOf(trail);
+        if (visited.has(uid) || (within && namespace !== within)) continue;
+        visited.add(uid);
+        trails.push(trail);
       }
     }
     return undefined;
@@ -88,21 +105,22 @@ export class Inquiry {
     return directHolds(this.situation, subject, this.#counts, { thorough });
   }
 
-  /** In a terminating namespace, a hold from inside is waived if nobody could otherwise ever end it. */
-  async #unlessWaived(hold: Hold, namespace: string): Promise<Finding> {
+  /**
+   * In a terminating namespace, a hold from inside is waived if nobody could otherwise ever end it.
+   * So is a doubt about one referrer, if it would be waived as a hold.
+   */
+  async #isWaived(claim: Hold | Doubt, namespace: string): Promise<boolean> {
     const { view } = this.situation;
-    const { holder } = hold;
-    if (holder?.namespace === namespace) {
-      const resource =
-        holder.terminating || this.#patient ? undefined : await view.resource(holder, { metadataOnly: true });
-      if (resource && !(await view.kubeholdMayDelete(resource, namespace))) return NOTHING;
-      if (await this.cycleThrough(hold, { within: namespace })) return NOTHING;
-    }
-    return { holds: [hold], doubts: [] };
+    const { holder } = claim;
+    if (holder?.namespace !== namespace) return false;
+    const resource =
+      holder.terminating || this.#patient ? undefined : await view.resource(holder, { metadataOnly: true });
+    if (resource && !(await view.kubeholdMayDelete(resource, namespace))) return true;
+    return (await this.cycleThrough(claim, { within: namespace })) !== undefined;
   }
 
-  #holdersOf(object: Holder | undefined): Promise<readonly Holder[]> {
-    if (!object || !this.situation.rules.guards(object)) return Promise.resolve([]);
+  #holdersOf(object: Holder): Promise<readonly Holder[]> {
+    if (!this.situation.rules.guards(object)) return Promise.resolve([]);
     this.#holdersByUid ??= new Map();
     const holders = this.#holdersByUid.get(object.uid) ?? this.#readHoldersOf(object);
     this.#holdersByUid.set(object.uid, holders);
@@ -113,7 +131,14 @@ export class Inquiry {
     const resource = await this.situation.view.resource(object, { metadataOnly: true });
     const subject = resource && (await readSubject(this.situation, resource, object));
     if (!subject || identityOf(subject.object).uid !== object.uid) return [];
-    const { holds } = await directHolds(this.situation, subject, denies, { thorough: true });
-    return holds.flatMap(({ holder }) => holder ?? []);
+    // A referrer that cannot be evaluated keeps the object as surely as one that holds it.
+    const { holds, doubts } = await directHolds(this.situation, subject, denies, { thorough: true });
+    return [...holds, ...doubts].flatMap(({ holder }) => holder ?? []);
   }
+}
+
+function chainOf(trail: Trail): Holder[] {
+  const chain: Holder[] = [];
+  for (let step: Trail | undefined = trail; step; step = step.before) chain.push(step.last);
+  return chain.toReversed();
 }

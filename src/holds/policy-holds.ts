@@ -54,7 +54,8 @@ async function relationHolds(
   for (const row of await situation.view.find(scoped, thorough ? undefined : isLive)) {
     const link = query.pick(row);
     const holder = holderOf(relation.others, row);
-    if (link && isFailure(link)) doubts.push({ rule, on, cause: new Error(`${describeObject(holder)}: ${link.via}`) });
+    if (link && isFailure(link))
+      doubts.push({ rule, on, holder, cause: new Error(`${describeObject(holder)}: ${link.via}`) });
     else if (isLive(row) || !(await waitsFor(situation, holder, row, target)))
       holds.push({ rule, on, holder, via: link?.via });
   }
