@@ -4,8 +4,8 @@ import { denies, filtered, isNothing, NOTHING, rulesOf, type Finding } from '../
 import { Inquiry } from '../holds/inquiry.ts';
 import { judgeOverride } from '../holds/override.ts';
 import { readSubject } from '../holds/situation.ts';
-import { identityOf, isRecord, type Identity, type KubeObject } from '../kube/objects.ts';
-import { PODS } from '../kube/resources.ts';
+import { identityOf, isRecord, kindKey, type Identity, type KubeObject } from '../kube/objects.ts';
+import { NAMESPACES, PODS } from '../kube/resources.ts';
 import type { Call, Setting } from './backend.ts';
 import { authorizeOverride } from './overriding.ts';
 import { queueDeletion, type Queueing } from './queueing.ts';
@@ -25,6 +25,9 @@ export interface Decision {
 
 /** Naming a cycle is a courtesy, and must not make a refusal slow. */
 const CYCLE_SEARCH_LIMIT = 100;
+
+const CONTENTS_STAY_HELD =
+  'The held objects inside are not overridden. The namespace stays Terminating until each is free or overridden too.';
 
 const FILTERS: Readonly<Record<HookScope | 'both', RuleFilter>> = {
   enforce: denies,
@@ -57,9 +60,11 @@ export async function decideDeletion(call: Call, setting: Setting, stored: KubeO
 
   const override = wish.is === 'absent' ? wish : await authorizeOverride(call, authority, wish, finding);
   if (override.is === 'valid') {
+    const leavesHeldContents =
+      kindKey(object) === kindKey(NAMESPACES) && finding.holds.some(({ contained }) => contained);
     const verdict = {
       allowed: true,
-      warnings: [`Overridden: ${summary(object, finding)}`],
+      warnings: [`Overridden: ${summary(object, finding)}`, ...(leavesHeldContents ? [CONTENTS_STAY_HELD] : [])],
       auditAnnotations: { override: override.reason },
     };
     return { outcome: 'overridden', verdict, object, finding, overrideReason: override.reason };
@@ -121,7 +126,8 @@ async function cycleIn(inquiry: Inquiry, { holds }: Finding): Promise<Identity[]
   for (const hold of holds.slice(0, HOLDERS_NAMED)) {
     if (hold.contained || !hold.holder || !rules.guards(hold.holder)) continue;
     const cycle = await inquiry.cycleThrough(hold, { limit: CYCLE_SEARCH_LIMIT }).catch(() => undefined);
-    if (cycle) return cycle;
+    // One that has a terminating member is about to end by itself.
+    if (cycle?.every(({ terminating }) => !terminating)) return cycle;
   }
   return undefined;
 }

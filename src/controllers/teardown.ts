@@ -1,6 +1,7 @@
 import { denies, isNothing, type Finding, type Holder } from '../holds/hold.ts';
 import { Inquiry } from '../holds/inquiry.ts';
 import { readSubject, selectorsMatch, type Situation, type Subject } from '../holds/situation.ts';
+import { hasCode } from '../kube/errors.ts';
 import { describeObject, identityOf, isTerminating, kindKey, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
@@ -8,10 +9,11 @@ import { describeDoubt } from '../reporting/claims.ts';
 import { topics, Wakeups } from '../views/wakeups.ts';
 import { situationOf, type ControllerContext } from './context.ts';
 
-/** The namespace controller starts 5 s after the deletion. By this time it has had its turn, or is stuck behind a Pod. */
-const PATIENCE_MS = 10_000;
-
+/** The namespace controller's own first delay. A retry that a watch announces does not wait for it. */
 const LONGEST_RETRY_MS = 5_000;
+
+/** A right, or a field of a held object, can change with no event that we watch. Half the controller's longest back-off. */
+const RECHECK_MS = 30_000;
 
 /** As many as the namespace controller has workers. */
 const DELETIONS_AT_ONCE = 10;
@@ -74,28 +76,30 @@ export class Teardown {
 
     const situation = situationOf(boundaries, await cluster.rules.read(), view);
     const isStalled = wasRefused(namespace);
-    const patientUntil = isStalled ? 0 : Date.parse(namespace.metadata.deletionTimestamp ?? '') + PATIENCE_MS;
-    const inquiry = new Inquiry(situation, { thorough: true, patient: situation.now < patientUntil });
+    // Until the namespace controller has been refused, it may yet reach a holder that Kubehold may not delete.
+    const inquiry = new Inquiry(situation, { thorough: true, patient: !isStalled });
     const { examined, holders } = await examine(inquiry, namespace);
 
     const wasHeld = this.#wasHeld.get(name) ?? new Set<string>();
     this.#wasHeld.set(name, wasHeld);
-    for (const { object, finding } of examined) if (finding.holds.length > 0) wasHeld.add(object.metadata.uid);
+    for (const { object, finding } of examined) if (!isNothing(finding)) wasHeld.add(object.metadata.uid);
     const hasPart = ({ metadata: { uid } }: KubeObject): boolean => isStalled || wasHeld.has(uid) || holders.has(uid);
     const free = examined.filter(({ object, finding }) => isNothing(finding) && hasPart(object));
     // Had the namespace been made anew since the first read, these would be the new one's objects.
     const isSame = free.length > 0 && (await client.get(NAMESPACES, { name }))?.metadata.uid === namespace.metadata.uid;
-    if (isSame) await this.#deleteAll(situation, name, free);
+    const wasOvertaken = isSame && !(await this.#deleteAll(situation, name, free));
 
     const [doubt] = examined.flatMap(({ finding }) => finding.doubts);
     if (doubt) throw new Error(`cannot tell what holds ${describeObject(doubt.on)}: ${describeDoubt(doubt)}`);
+    const retryAt = situation.now + (wasOvertaken ? LONGEST_RETRY_MS : RECHECK_MS);
     const next = examined
-      .flatMap(({ finding }) => finding.holds.flatMap(({ until = Infinity }) => [until, patientUntil]))
-      .reduce((soonest, time) => (time > situation.now ? Math.min(soonest, time) : soonest), Infinity);
-    return next < Infinity ? againAfter(next - situation.now) : DONE;
+      .flatMap(({ finding }) => finding.holds.map(({ until = Infinity }) => until))
+      .reduce((soonest, time) => (time > situation.now ? Math.min(soonest, time) : soonest), retryAt);
+    return examined.length > 0 ? againAfter(next - situation.now) : DONE;
   }
 
-  async #deleteAll({ view }: Situation, namespace: string, free: readonly Examined[]): Promise<void> {
+  /** False if one was held after all, as the rest of a cycle is once its first member has gone. */
+  async #deleteAll({ view }: Situation, namespace: string, free: readonly Examined[]): Promise<boolean> {
     const { client, audit } = this.#context;
     const waiting = [...free];
     const failures: unknown[] = [];
@@ -120,7 +124,8 @@ export class Teardown {
       }
     };
     await Promise.all(Array.from({ length: DELETIONS_AT_ONCE }, work));
-    if (failures.length > 0) throw failures[0];
+    for (const failure of failures) if (!hasCode(failure, 409)) throw failure;
+    return failures.length === 0;
   }
 }
 
@@ -164,7 +169,7 @@ async function examine(
   });
   const targets = (await Promise.all(perKind)).flat();
   const inside = targets.flatMap(({ finding }) =>
-    finding.holds.flatMap(({ holder }) => (holder?.namespace === name ? [holder] : [])),
+    [...finding.holds, ...finding.doubts].flatMap(({ holder }) => (holder?.namespace === name ? [holder] : [])),
   );
   const holders = new Map(inside.map((holder) => [holder.uid, holder]));
   const known = new Set(targets.map(({ object }) => object.metadata.uid));
