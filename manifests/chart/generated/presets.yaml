@@ -180,6 +180,631 @@ antrea-resourceexport:
           targetExpression: "cel.bind(ns, object.spec.?namespace.orValue(''), cel.bind(name, object.spec.?name.orValue(''),
             cel.bind(kind, object.spec.?kind.orValue(''), name == '' || kind == '' ? '' : [(ns == '' ? '' : ns + '-') +
             name + '-' + kind.lowerAscii(), ns, name, kind].join('/'))))"
+classes-in-use:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-classes-in-use
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - storage.k8s.io
+        resources:
+          - storageclasses
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - persistentvolumeclaims
+          - persistentvolumes
+          - pods
+          - replicationcontrollers
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - apps
+        resources:
+          - replicasets
+          - deployments
+          - statefulsets
+          - daemonsets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - batch
+        resources:
+          - jobs
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - networking.k8s.io
+        resources:
+          - ingressclasses
+          - ingresses
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - scheduling.k8s.io
+        resources:
+          - priorityclasses
+        verbs:
+          - get
+          - list
+          - watch
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: storageclasses-in-use
+    spec:
+      target:
+        apiVersion: storage.k8s.io/v1
+        kind: StorageClass
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: PersistentVolumeClaim
+          paths:
+            - spec.storageClassName
+            - metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: v1
+          kind: PersistentVolume
+          paths:
+            - spec.storageClassName
+            - metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: Deployment
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+            - spec.volumeClaimTemplates[*].spec.storageClassName
+            - spec.volumeClaimTemplates[*].metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: batch/v1
+          kind: CronJob
+          paths:
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: storageclasses-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: storage.k8s.io/v1
+        kind: StorageClass
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: PersistentVolumeClaim
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.storageClassName
+            - metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+            - spec.volumeClaimTemplates[*].spec.storageClassName
+            - spec.volumeClaimTemplates[*].metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.storageClassName
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.metadata.annotations['volume.beta.kubernetes.io/storage-class']
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: ingressclasses-in-use
+    spec:
+      target:
+        apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: networking.k8s.io/v1
+          kind: Ingress
+          paths:
+            - spec.ingressClassName
+            - metadata.annotations['kubernetes.io/ingress.class']
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: ingressclasses-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: networking.k8s.io/v1
+        kind: IngressClass
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: networking.k8s.io/v1
+          kind: Ingress
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.ingressClassName
+            - metadata.annotations['kubernetes.io/ingress.class']
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: priorityclasses-in-use
+    spec:
+      target:
+        apiVersion: scheduling.k8s.io/v1
+        kind: PriorityClass
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.priorityClassName
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: Deployment
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: batch/v1
+          kind: CronJob
+          paths:
+            - spec.jobTemplate.spec.template.spec.priorityClassName
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: priorityclasses-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: scheduling.k8s.io/v1
+        kind: PriorityClass
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.priorityClassName
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.priorityClassName
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.jobTemplate.spec.template.spec.priorityClassName
+configmaps-in-use:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-configmaps-in-use
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - configmaps
+          - pods
+          - replicationcontrollers
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - apps
+        resources:
+          - replicasets
+          - deployments
+          - statefulsets
+          - daemonsets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - batch
+        resources:
+          - jobs
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: configmaps-in-use
+    spec:
+      target:
+        apiVersion: v1
+        kind: ConfigMap
+        selector:
+          matchExpressions:
+            - key: owner
+              operator: NotIn
+              values:
+                - helm
+        when: object.metadata.name != 'kube-root-ca.crt' && !('meta.helm.sh/release-name' in
+          object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in object.metadata.?annotations.orValue({}))
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.containers[*].envFrom[*].configMapRef.name
+            - spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.volumes[*].configMap.name
+            - spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: Deployment
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: batch/v1
+          kind: CronJob
+          paths:
+            - spec.jobTemplate.spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].configMap.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].projected.sources[*].configMap.name
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: configmaps-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: v1
+        kind: ConfigMap
+        selector:
+          matchExpressions:
+            - key: owner
+              operator: NotIn
+              values:
+                - helm
+        when: object.metadata.name != 'kube-root-ca.crt' && 'meta.helm.sh/release-name' in
+          object.metadata.?annotations.orValue({})
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.containers[*].envFrom[*].configMapRef.name
+            - spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.volumes[*].configMap.name
+            - spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.template.spec.volumes[*].configMap.name
+            - spec.template.spec.volumes[*].projected.sources[*].configMap.name
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.jobTemplate.spec.template.spec.containers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.containers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].env[*].valueFrom.configMapKeyRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].envFrom[*].configMapRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].configMap.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].projected.sources[*].configMap.name
 karmada:
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: ClusterRole
@@ -243,6 +868,61 @@ karmada:
           targetPath: metadata.labels['clusterresourcebinding.karmada.io/permanent-id']
           scope: Cluster
           action: Delete
+lock-by-label:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-lock-by-label
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - persistentvolumeclaims
+        verbs:
+          - get
+          - list
+          - watch
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: lock-by-label-namespaces
+    spec:
+      target:
+        apiVersion: v1
+        kind: Namespace
+        selector:
+          matchLabels:
+            kubehold.io/locked: "true"
+      locked: true
+      reason: Remove the label kubehold.io/locked first.
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: lock-by-label-crds
+    spec:
+      target:
+        apiVersion: apiextensions.k8s.io/v1
+        kind: CustomResourceDefinition
+        selector:
+          matchLabels:
+            kubehold.io/locked: "true"
+      locked: true
+      reason: Remove the label kubehold.io/locked first.
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: lock-by-label-claims
+    spec:
+      target:
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        selector:
+          matchLabels:
+            kubehold.io/locked: "true"
+      locked: true
+      reason: Remove the label kubehold.io/locked first.
 ocm-klusterlet:
   - apiVersion: rbac.authorization.k8s.io/v1
     kind: ClusterRole
@@ -288,3 +968,833 @@ ocm-klusterlet:
             - metadata.name
           targetExpression: "object.?spec.?namespace.orValue('') == '' ? 'open-cluster-management-agent' : object.spec.namespace"
           action: Delete
+secrets-in-use:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-secrets-in-use
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - secrets
+          - pods
+          - replicationcontrollers
+          - serviceaccounts
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - apps
+        resources:
+          - replicasets
+          - deployments
+          - statefulsets
+          - daemonsets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - batch
+        resources:
+          - jobs
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - networking.k8s.io
+        resources:
+          - ingresses
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+          - secrets
+        verbs:
+          - delete
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: secrets-in-use
+    spec:
+      target:
+        apiVersion: v1
+        kind: Secret
+        selector:
+          matchExpressions:
+            - key: owner
+              operator: NotIn
+              values:
+                - helm
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.imagePullSecrets[*].name
+            - spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.containers[*].envFrom[*].secretRef.name
+            - spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.volumes[*].secret.secretName
+            - spec.volumes[*].projected.sources[*].secret.name
+            - spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.volumes[*].azureFile.secretName
+            - spec.volumes[*].cephfs.secretRef.name
+            - spec.volumes[*].cinder.secretRef.name
+            - spec.volumes[*].flexVolume.secretRef.name
+            - spec.volumes[*].iscsi.secretRef.name
+            - spec.volumes[*].rbd.secretRef.name
+            - spec.volumes[*].scaleIO.secretRef.name
+            - spec.volumes[*].storageos.secretRef.name
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: Deployment
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: batch/v1
+          kind: CronJob
+          paths:
+            - spec.jobTemplate.spec.template.spec.imagePullSecrets[*].name
+            - spec.jobTemplate.spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].secret.secretName
+            - spec.jobTemplate.spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].azureFile.secretName
+            - spec.jobTemplate.spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: networking.k8s.io/v1
+          kind: Ingress
+          paths:
+            - spec.tls[*].secretName
+        - apiVersion: v1
+          kind: ServiceAccount
+          paths:
+            - imagePullSecrets[*].name
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: secrets-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: v1
+        kind: Secret
+        selector:
+          matchExpressions:
+            - key: owner
+              operator: NotIn
+              values:
+                - helm
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.imagePullSecrets[*].name
+            - spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.containers[*].envFrom[*].secretRef.name
+            - spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.volumes[*].secret.secretName
+            - spec.volumes[*].projected.sources[*].secret.name
+            - spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.volumes[*].azureFile.secretName
+            - spec.volumes[*].cephfs.secretRef.name
+            - spec.volumes[*].cinder.secretRef.name
+            - spec.volumes[*].flexVolume.secretRef.name
+            - spec.volumes[*].iscsi.secretRef.name
+            - spec.volumes[*].rbd.secretRef.name
+            - spec.volumes[*].scaleIO.secretRef.name
+            - spec.volumes[*].storageos.secretRef.name
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.imagePullSecrets[*].name
+            - spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.template.spec.volumes[*].secret.secretName
+            - spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.template.spec.volumes[*].azureFile.secretName
+            - spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.jobTemplate.spec.template.spec.imagePullSecrets[*].name
+            - spec.jobTemplate.spec.template.spec.containers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.containers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.initContainers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].env[*].valueFrom.secretKeyRef.name
+            - spec.jobTemplate.spec.template.spec.ephemeralContainers[*].envFrom[*].secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].secret.secretName
+            - spec.jobTemplate.spec.template.spec.volumes[*].projected.sources[*].secret.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].csi.nodePublishSecretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].azureFile.secretName
+            - spec.jobTemplate.spec.template.spec.volumes[*].cephfs.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].cinder.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].flexVolume.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].iscsi.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].rbd.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].scaleIO.secretRef.name
+            - spec.jobTemplate.spec.template.spec.volumes[*].storageos.secretRef.name
+        - apiVersion: networking.k8s.io/v1
+          kind: Ingress
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.tls[*].secretName
+serviceaccounts-in-use:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-serviceaccounts-in-use
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - serviceaccounts
+          - pods
+          - replicationcontrollers
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - apps
+        resources:
+          - replicasets
+          - deployments
+          - statefulsets
+          - daemonsets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - batch
+        resources:
+          - jobs
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - pods
+        verbs:
+          - delete
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: serviceaccounts-in-use
+    spec:
+      target:
+        apiVersion: v1
+        kind: ServiceAccount
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          expression: object.spec.?serviceAccountName.or(object.spec.?serviceAccount).orValue('default')
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: Deployment
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: batch/v1
+          kind: CronJob
+          expression: object.spec.jobTemplate.spec.template.spec.?serviceAccountName.or(object.spec.jobTemplate.spec.template.spec.?serviceAccount).orValue('default')
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: serviceaccounts-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: v1
+        kind: ServiceAccount
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          expression: object.spec.?serviceAccountName.or(object.spec.?serviceAccount).orValue('default')
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          expression: object.spec.template.spec.?serviceAccountName.or(object.spec.template.spec.?serviceAccount).orValue('default')
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.jobTemplate.spec.template.spec.?serviceAccountName.or(object.spec.jobTemplate.spec.template.spec.?serviceAccount).orValue('default')
+volumes-in-use:
+  - apiVersion: rbac.authorization.k8s.io/v1
+    kind: ClusterRole
+    metadata:
+      name: kubehold-volumes-in-use
+      labels:
+        kubehold.io/aggregate-to-kubehold: "true"
+    rules:
+      - apiGroups:
+          - ""
+        resources:
+          - persistentvolumeclaims
+          - pods
+          - replicationcontrollers
+          - persistentvolumes
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - apps
+        resources:
+          - replicasets
+          - deployments
+          - statefulsets
+          - daemonsets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - batch
+        resources:
+          - jobs
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: volumes-in-use
+    spec:
+      target:
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: v1
+          kind: ReplicationController
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: object.spec.?replicas.orValue(1) > 0 || !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: Deployment
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+            - spec.volumeClaimTemplates[*].spec.dataSource
+            - spec.volumeClaimTemplates[*].spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete', 'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: batch/v1
+          kind: CronJob
+          paths:
+            - spec.jobTemplate.spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: v1
+          kind: Pod
+          when: "!(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          expression: object.spec.?volumes.orValue([]).filter(v, has(v.ephemeral)).map(v, object.metadata.name + '-' + v.name)
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          expression: object.spec.?volumeClaimTemplates.orValue([]).map(t, t.metadata.name + '-' + object.metadata.name)
+          targetExpression: "object.metadata.name.matches('-[0-9]+$') && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.kind == 'Pod') ? object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')) : ''"
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: volumes-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: Pod
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !(object.?status.?phase.orValue('') in ['Succeeded', 'Failed'])"
+          paths:
+            - spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: v1
+          kind: ReplicationController
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: ReplicaSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: Deployment
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+            - spec.volumeClaimTemplates[*].spec.dataSource
+            - spec.volumeClaimTemplates[*].spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: DaemonSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: batch/v1
+          kind: Job
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false)) && !object.?status.?conditions.orValue([]).exists(c, c.type in ['Complete',
+            'Failed'] && c.status == 'True')"
+          paths:
+            - spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: batch/v1
+          kind: CronJob
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.jobTemplate.spec.template.spec.volumes[*].persistentVolumeClaim.claimName
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSource
+            - spec.jobTemplate.spec.template.spec.volumes[*].ephemeral.volumeClaimTemplate.spec.dataSourceRef
+        - apiVersion: apps/v1
+          kind: StatefulSet
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          expression: object.spec.?volumeClaimTemplates.orValue([]).map(t, t.metadata.name + '-' + object.metadata.name)
+          targetExpression: "object.metadata.name.matches('-[0-9]+$') && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.kind == 'Pod') ? object.metadata.name.substring(0, object.metadata.name.lastIndexOf('-')) : ''"
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: persistentvolumes-in-use
+    spec:
+      target:
+        apiVersion: v1
+        kind: PersistentVolume
+        when: "!('meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})) && !('helm.sh/hook' in
+          object.metadata.?annotations.orValue({}))"
+      referencedBy:
+        - apiVersion: v1
+          kind: PersistentVolumeClaim
+          paths:
+            - spec.volumeName
+  - apiVersion: kubehold.io/v1alpha1
+    kind: DeletionPolicy
+    metadata:
+      name: persistentvolumes-in-use-helm
+    spec:
+      enforcement: Warn
+      target:
+        apiVersion: v1
+        kind: PersistentVolume
+        when: "'meta.helm.sh/release-name' in object.metadata.?annotations.orValue({})"
+      referencedBy:
+        - apiVersion: v1
+          kind: PersistentVolumeClaim
+          when: "!has(object.metadata.deletionTimestamp) && !object.metadata.?ownerReferences.orValue([]).exists(o,
+            o.?controller.orValue(false))"
+          paths:
+            - spec.volumeName
