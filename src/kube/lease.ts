@@ -138,7 +138,11 @@ class Election {
     };
     // Counted from when a claim was sent: a rival starts counting when it sees that claim, which is later.
     const endAfter = (sentAt: number): NodeJS.Timeout =>
-      setTimeout(lose, sentAt + durationMs * TERM_SHARE - performance.now(), 'it could not be renewed in time');
+      setTimeout(
+        lose,
+        Math.max(sentAt + durationMs * TERM_SHARE - performance.now(), 0),
+        'it could not be renewed in time',
+      );
     let deadline = endAfter(wonAt);
     let waitMs = durationMs * RENEWAL_SHARE;
     for (await pause(waitMs, term.signal); !term.signal.aborted; await pause(waitMs, term.signal)) {

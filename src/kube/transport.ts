@@ -33,7 +33,7 @@ const MAX_RETRIES = 10;
 export async function send(connection: Connection, request: Request): Promise<Response> {
   const deadline = performance.now() + (request.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   for (let attempt = 0; ; attempt++) {
-    const response = await open(connection, request, deadline - performance.now());
+    const response = await open(connection, request, Math.max(deadline - performance.now(), 0));
     const text = await readText(connection, response);
     const code = response.statusCode ?? 0;
     if (code < 300) return { body: parseAnswer(connection, text), warnings: response.headersDistinct['warning'] ?? [] };

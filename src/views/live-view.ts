@@ -102,7 +102,7 @@ export function subscribeToQuery({ subscribe }: ViewOptions, { projection, keys 
 export function before<T>(deadline: number, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new Error('the API server did not answer in time'));
-    const timer = setTimeout(giveUp, deadline - performance.now());
+    const timer = setTimeout(giveUp, Math.max(deadline - performance.now(), 0));
     work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

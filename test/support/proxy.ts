@@ -134,7 +134,7 @@ export class ApiProxy {
     const inOrder = (deliver) => {
       const due = performance.now() + (this.#delay.pattern.test(path) ? this.#delay.ms : 0);
       queue = queue.then(async () => {
-        if (due > performance.now()) await delay(due - performance.now());
+        if (due > performance.now()) await delay(Math.max(due - performance.now(), 0));
         if (this.#pause?.pattern.test(path)) await new Promise((wake) => this.#pause.waiting.push(wake));
         if (!watch.silent && !outgoing.destroyed) deliver();
       });
