@@ -1,0 +1,42 @@
+import { cpus, loadavg, totalmem } from 'node:os';
+import { Command, Option } from 'commander';
+import { cached } from './rows/cached.ts';
+import { memory } from './rows/memory.ts';
+import { quiet } from './rows/quiet.ts';
+import { drain, replay } from './rows/replay.ts';
+import { start } from './rows/start.ts';
+import { concurrent, scope, strict } from './rows/strict.ts';
+import { Stage } from './stage.ts';
+
+/** They share one control plane, so those that leave many objects behind come last. */
+const BENCHMARKS = { start, quiet, cached, memory, replay, drain, concurrent, scope, strict };
+
+const { only, smoke = false } = new Command('npm run bench --')
+  .description('Measures Kubehold against its rivals, on loopback. Exits 1 on a wrong answer, not on a missed target.')
+  .addOption(new Option('--only <name...>', 'run these and no others').choices(Object.keys(BENCHMARKS)))
+  .option('--smoke', 'small and short: checks every answer, and judges no speed')
+  .parse()
+  .opts();
+
+const machine = `${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`Node ${process.version}, ${machine}, load ${loadavg()[0].toFixed(1)}`);
+const stage = new Stage(smoke);
+try {
+  await stage.open();
+  for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
+    if (only && !only.includes(name)) continue;
+    const began = performance.now();
+    console.log(`\n${name}`);
+    await benchmark(stage);
+    await stage.clear();
+    console.log(`  (${Math.round((performance.now() - began) / 1000)} s)`);
+  }
+  if (smoke) console.log('\nEvery answer was right.');
+  else console.log(`\n${stage.missed.length > 0 ? `Missed: ${stage.missed.join('; ')}` : 'Every target was met.'}`);
+} catch (error) {
+  stage.cluster.printLogs();
+  console.error(error);
+  process.exitCode = 1;
+} finally {
+  await stage.cluster.stop();
+}
