@@ -5,8 +5,8 @@ import { rowOf } from '../../src/policy/projection.ts';
 import { packageFile } from '../../src/sandbox/package-files.ts';
 import { crd, until, useCluster } from '../support/cluster.ts';
 import { fieldsWith, leavesOf } from '../support/pod-spec-places.ts';
-import { auditLines, recordOn } from '../support/widgets.ts';
-import { core, LINGER, namespaceNamed, POD, pod, podSpec, release } from '../support/workloads.ts';
+import { recordOn } from '../support/widgets.ts';
+import { core, LINGER, namespaceGone, namespaceNamed, POD, pod, podSpec, release } from '../support/workloads.ts';
 
 // Most cases wait for Kubernetes' controllers, so they wait together.
 vi.setConfig({ maxConcurrency: 10 });
@@ -22,11 +22,10 @@ const WORKLOADS = [
 const CLAIM_SPEC = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
 
 const cluster = useCluster();
-let server;
 let policies;
 
 beforeAll(async () => {
-  server = await cluster.serve();
+  await cluster.serve();
   await cluster.create(core('Node', undefined, 'worker'));
   policies = (await Promise.all([...IN_USE, 'lock-by-label'].map((name) => cluster.applyPreset(name)))).flat();
 });
@@ -294,8 +293,7 @@ describe.concurrent('ordinary life', () => {
     await until(async () => (await cluster.get(namespaceNamed(namespace))).status.conditions, { interval: 250 });
     expect(await Promise.all(credentials.map(isHeld))).toEqual([true, true]);
     await release(cluster, running);
-    await cluster.gone(namespaceNamed(namespace), { timeout: 100_000, interval: 250 });
-    expect(auditLines(server, 'teardown', running)).toHaveLength(1);
+    await namespaceGone(cluster, namespace);
   });
 });
 

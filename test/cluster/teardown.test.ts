@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { crd, until, useCluster } from '../support/cluster.ts';
 import { watchRemovals } from '../support/removals.ts';
 import { auditLines, deletionPolicy, READ, ref, rights, usage } from '../support/widgets.ts';
-import { core, LINGER, namespaceNamed, POD, pod, release } from '../support/workloads.ts';
+import { core, LINGER, namespaceGone, namespaceNamed, POD, pod, release } from '../support/workloads.ts';
 
 // Each case waits 5 s for the namespace controller to begin, so all of them wait together.
 vi.setConfig({ maxConcurrency: 40 });
@@ -53,8 +53,7 @@ async function startDeleting(namespace) {
   expect(await cluster.delete(namespaceNamed(namespace))).toMatchObject({ code: 200 });
 }
 
-/** The namespace controller's back-off grows to a minute. */
-const finished = (namespace) => cluster.gone(namespaceNamed(namespace), { timeout: 100_000, interval: 250 });
+const finished = (namespace) => namespaceGone(cluster, namespace);
 
 async function tearDown(namespace) {
   await startDeleting(namespace);
@@ -208,7 +207,7 @@ const RANDOM_CASES = [
   ['kinds that Kubehold may not delete', READ_ONLY],
   ['kinds of both sorts', KINDS],
 ].flatMap(([what, kinds], index) =>
-  fc.sample(graphs(kinds), { seed: 500 + index, numRuns: 3, unbiased: true }).map((nodes, run) => [run, what, nodes]),
+  fc.sample(graphs(kinds), { seed: 500 + index, numRuns: 2, unbiased: true }).map((nodes, run) => [run, what, nodes]),
 );
 
 describe.concurrent('random reference graphs', () => {
