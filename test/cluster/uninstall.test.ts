@@ -27,7 +27,7 @@ beforeAll(async () => {
 });
 
 /** Two queued deletions, and every sort of finalizer. */
-async function populate() {
+async function populate(ownedName = () => ({})) {
   const namespace = await cluster.namespace();
   const [owning, retaining] = [`${namespace}-owned`, `${namespace}-retained`];
   const [byPolicy, byUsage, user] = await cluster.apply([
@@ -38,7 +38,7 @@ async function populate() {
   const rules = await cluster.apply([
     widgetPolicy(namespace, { replay: {} }),
     usage(namespace, 'uses', { of: ref(byUsage), by: ref(user), replayDeletion: true }),
-    cleanupPolicy(owning, 'Wait'),
+    cleanupPolicy(owning, 'Wait', ownedName(owning)),
     cleanupPolicy(retaining, 'Wait', { retain: true }),
   ]);
   await Promise.all(rules.map((rule) => cluster.ready(rule)));
@@ -63,6 +63,7 @@ async function populate() {
     }
     for (const rule of rules) expect(await finalizersOn(rule)).toBeUndefined();
     expect(await finalizersOn(owned)).toEqual(['example.com/theirs']);
+    expect((await cluster.get(owned)).metadata.annotations).toBeUndefined();
     expect(await finalizersOn(retained)).toEqual([`example.com/${retaining}`]);
     expect(await cluster.get(going)).toBeUndefined();
     expect(await cluster.get(awaited)).toBeDefined();
@@ -96,7 +97,8 @@ it('removes nothing while a server leads, and everything once it is dead', async
 it("runs as Helm's hook with the hook's rights, and again after a failure", async () => {
   await helm('upgrade', 'kubehold', packageFile('manifests/chart'), '--force-conflicts');
   const server = await serve();
-  const { namespace, expectClean } = await populate();
+  const computed = (name) => ({ finalizer: undefined, finalizerExpression: `'example.com/' + '${name}'` });
+  const { namespace, expectClean } = await populate(computed);
   const extra = await cluster.grant([rights(['secrets'], undefined, '')]);
   const secret = await cluster.create(named('v1', 'Secret', 'key', namespace));
   const pin = await cluster.ready(
@@ -112,7 +114,7 @@ it("runs as Helm's hook with the hook's rights, and again after a failure", asyn
   const first = cluster.kubehold(args, { kubeconfig });
   await until(async () => (await cluster.get(DEPLOYMENT)).spec.replicas === 0);
   await server.stop();
-  expect(await first).toMatchObject({ code: 2, stdout: expect.stringContaining('secrets could not be listed') });
+  expect(await first).toMatchObject({ code: 2, stdout: expect.stringContaining('Secret objects could not be listed') });
   expect(await finalizersOn(pin)).toEqual(['kubehold.io/usage']);
 
   await cluster.grant(extra.rules);

@@ -13,7 +13,8 @@ export async function contentsOf({ inventory, examiner }: Session, object: KubeO
   if (!isContainer(object)) return [];
   if (isNamespace(object)) return inventory.contents(object.metadata.name);
   const { view } = examiner.situation;
-  const crd = await view.get(CRDS, object.metadata);
-  const resource = crd && (await view.resource(kindDefinedBy(crd), { metadataOnly: true }));
+  const crd = await examiner.attempt(`the objects of ${object.metadata.name}`, view.get(CRDS, object.metadata));
+  const resource =
+    crd && (await examiner.attempt(crd.metadata.name, view.resource(kindDefinedBy(crd), { metadataOnly: true })));
   return resource ? inventory.search({ resources: [resource] }) : [];
 }

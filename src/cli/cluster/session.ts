@@ -3,7 +3,7 @@ import { situationOf } from '../../controllers/context.ts';
 import { isAllowed } from '../../kube/access.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { Connection } from '../../kube/connection.ts';
-import { Discovery } from '../../kube/discovery.ts';
+import type { Discovery } from '../../kube/discovery.ts';
 import { hasCode, unless } from '../../kube/errors.ts';
 import { qualifiedPlural, type Identity, type Resource } from '../../kube/objects.ts';
 import { compileRule, type Rule } from '../../policy/compile.ts';
@@ -34,7 +34,7 @@ export interface Session {
 
 export async function openSession(flags: ClusterFlags): Promise<Session> {
   const client = new KubeClient(new Connection(flags));
-  const discovery = new Discovery(client);
+  const { discovery } = client;
   const namespace = flags.namespace ?? client.connection.namespace ?? 'default';
   const caveats = noCaveats();
   const [installation, ...rules] = await Promise.all([

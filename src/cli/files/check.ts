@@ -14,7 +14,8 @@ import type { ClusterFlags, OutputFlags } from '../flags.ts';
 import { Examiner } from '../holds/examiner.ts';
 import { HoldGraph } from '../holds/hold-graph.ts';
 import { distinctHolds, forestLines, graphData, reference } from '../holds/hold-report.ts';
-import { exitFor, noCaveats, paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
+import { exitFor, noCaveats, paragraphs, printAnswer, type Caveats, type Exit, type Line } from '../terminal/output.ts';
+import { builtInKindsBeside } from './built-in-kinds.ts';
 import { Catalog } from './catalog.ts';
 import { placed, problemAt, readManifests, rulesIn, type Problem, type RuleInFile } from './manifests.ts';
 
@@ -40,7 +41,7 @@ export async function check(flags: CheckFlags): Promise<Exit> {
     }
   }
   const book = new RuleBook(rules.map(({ rule }) => rule));
-  problems.push(...rules.flatMap((each) => problemsOf(each, book, catalog, boundaries)));
+  problems.push(...rules.flatMap((each) => problemsOf(each, book, catalog, boundaries, caveats)));
   const distinct = [...new Map(problems.map((problem) => [`${problem.place}: ${problem.message}`, problem]))];
   const data = {
     valid: problems.length === 0,
@@ -83,14 +84,27 @@ async function readBoth({ filename, objects = [] }: CheckFlags): Promise<Record<
 }
 
 /** What the server would report in the rule's status, as far as that can be told without a cluster. */
-function problemsOf(found: RuleInFile, book: RuleBook, catalog: Catalog, boundaries: Boundaries): Problem[] {
+function problemsOf(
+  found: RuleInFile,
+  book: RuleBook,
+  catalog: Catalog,
+  boundaries: Boundaries,
+  { warnings }: Caveats,
+): Problem[] {
   const { rule } = found;
   const problems: Problem[] = [];
   for (const { kind, field } of needsOf(rule)) {
     const report = (problem: string): unknown =>
       problems.push(problemAt(found, [...field, 'kind'], `${fieldText(field)}: ${problem}`));
     const nearest = catalog.nearest(kind);
-    if (nearest) report(`${kind.apiVersion} has no ${kind.kind} that is known here; did you mean ${nearest}?`);
+    if (nearest && builtInKindsBeside(kind).length > 0) {
+      report(`${kind.apiVersion} has no ${kind.kind}; did you mean ${nearest}?`);
+    } else if (nearest) {
+      // The files need not have every CRD of the group.
+      warnings.add(
+        `${found.document.locate([...field, 'kind'])}: no CRD here defines ${kind.kind}; did you mean ${nearest}?`,
+      );
+    }
     if (rule.identity.kind === 'ClusterUsage' && catalog.resource(kind)?.namespaced) {
       report(`${kind.kind} is namespaced, and a ClusterUsage names cluster-scoped objects only; use a Usage`);
     }

@@ -3,7 +3,7 @@ import { digestOf } from '../../api/digest.ts';
 import { AGGREGATION_LABEL, INSTALLATION_NAME } from '../../api/names.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { Connection } from '../../kube/connection.ts';
-import { Discovery } from '../../kube/discovery.ts';
+import type { Discovery } from '../../kube/discovery.ts';
 import { groupOf, identityKey, kindKey, type Kind, type Resource } from '../../kube/objects.ts';
 import { CLUSTER_ROLES } from '../../kube/resources.ts';
 import type { Rule } from '../../policy/compile.ts';
@@ -100,7 +100,7 @@ function clusterKinds(flags: RbacFlags): (kind: Kind) => Promise<Resource | unde
   let discovery: Discovery | undefined;
   return async (kind) => {
     try {
-      discovery ??= new Discovery(new KubeClient(new Connection(flags), AbortSignal.timeout(DISCOVERY_TIMEOUT_MS)));
+      discovery ??= new KubeClient(new Connection(flags), AbortSignal.timeout(DISCOVERY_TIMEOUT_MS)).discovery;
       return (await discovery.group(groupOf(kind.apiVersion))).find((resource) => resource.kind === kind.kind);
     } catch (error) {
       if (flags.kubeconfig || flags.context) throw error;

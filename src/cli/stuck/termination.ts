@@ -62,7 +62,10 @@ export class Terminations {
     const remaining = await Promise.all(contents.map((each) => this.explain(each)));
     const causes = finalizers.length > 0 ? await this.#writeFailure(found) : [];
     if (isNamespace(object)) {
-      const namespace = await session.examiner.situation.view.get(NAMESPACES, object.metadata);
+      const namespace = await session.examiner.attempt(
+        `the status of namespace ${object.metadata.name}`,
+        session.client.get(NAMESPACES, object.metadata),
+      );
       finalizers.push(...specFinalizersOf(namespace));
       return {
         ...base,

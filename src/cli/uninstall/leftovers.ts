@@ -1,10 +1,14 @@
-import { BLOCKED_LABEL, GROUP, POLICY_FINALIZER, RECORD_ANNOTATION, USAGE_FINALIZER } from '../../api/names.ts';
+import { BLOCKED_LABEL, FINALIZER_POLICIES, GROUP, POLICY_FINALIZER, RECORD_ANNOTATION } from '../../api/names.ts';
+import { USAGE_FINALIZER } from '../../api/names.ts';
 import type { Boundaries } from '../../controllers/context.ts';
+import { claimOf } from '../../controllers/finalizers/disown.ts';
+import { statusOf } from '../../controllers/finalizers/stored-policy.ts';
 import { finalizersCarried } from '../../holds/cleanup.ts';
 import { isExcluded } from '../../holds/situation.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { describeObject, groupOf, identityOf, kindKey, qualifiedPlural, type KubeObject } from '../../kube/objects.ts';
-import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
+import { describeObject, groupOf, identityOf, kindKey, type KubeObject } from '../../kube/objects.ts';
+import type { Rule } from '../../policy/compile.ts';
+import type { FinalizerClaim } from '../../policy/finalizer-rule.ts';
 import { RuleBook } from '../../policy/rule-book.ts';
 import { readRules } from '../../views/watched-rules.ts';
 import { Inventory, type Found } from '../cluster/inventory.ts';
@@ -12,30 +16,40 @@ import type { Session } from '../cluster/session.ts';
 
 export interface Finalized extends Found {
   readonly names: readonly string[];
+  /** Those in which the object remembers a computed name. */
+  readonly annotations: readonly string[];
 }
 
 /** What Kubehold has written on objects, in the order in which it is safe to remove. */
 export interface Leftovers {
   readonly records: readonly Found[];
+  /** FinalizerPolicies whose status asks for the deletion of Kubehold's own namespace. */
+  readonly intents: readonly Found[];
   readonly onTargets: readonly Finalized[];
   readonly onRules: readonly Finalized[];
   /** Where Kubehold is known to write, but the caller could not look. */
   readonly unseen: readonly string[];
 }
 
+interface Claimant {
+  readonly rule: Rule;
+  readonly claim: FinalizerClaim;
+}
+
 /** From fresh reads each time. */
 export async function findLeftovers(session: Session, boundaries: Boundaries): Promise<Leftovers> {
   const { client, discovery, caveats } = session;
   const rules = new RuleBook(await readRules(client));
-  const owning = rules.finalizerPolicies.filter(({ owned, enforced }) => owned && enforced);
-  const written = rules.all.flatMap((rule) =>
-    rule.enforced && (rule.type === 'finalizer' ? rule.owned : rule.replay) ? [rule.enforced] : [],
-  );
-  for (const rule of rules.all) {
-    if (rule.type === 'broken' && rule.enforced && rule.identity.kind === 'FinalizerPolicy') {
-      caveats.notChecked.add(`the finalizers of ${rule.title}, which is invalid: ${rule.error.message}`);
-    }
-  }
+  // A policy that never worked gave its name to no object. Those that carry it have it from somebody else.
+  const claimants = rules.all.flatMap((rule): Claimant[] => {
+    const claim = claimOf(rule);
+    const hasWorked = rule.enforced ?? statusOf(rule.object).backfill;
+    return claim && hasWorked && !rules.conflicts.has(rule.identity.uid) ? [{ rule, claim }] : [];
+  });
+  const written = [
+    ...claimants.flatMap(({ claim }) => (claim.owned ? [claim.target] : [])),
+    ...rules.all.flatMap((rule) => (rule.type !== 'finalizer' && rule.replay && rule.enforced) || []),
+  ];
 
   const inventory = new Inventory(client, discovery, caveats);
   const unread = new Set<string>();
@@ -45,32 +59,55 @@ export async function findLeftovers(session: Session, boundaries: Boundaries): P
   });
   const silent = new Set((await inventory.served()).failures.map(({ group }) => group));
   const unseen = written
-    .filter((resource) => unread.has(kindKey(resource)) || silent.has(groupOf(resource.apiVersion)))
-    .map((resource) => `${qualifiedPlural(resource)} could not be listed`);
+    .filter((kind) => unread.has(kindKey(kind)) || silent.has(groupOf(kind.apiVersion)))
+    .map(({ kind }) => `${kind} objects could not be listed`);
 
   const onTargets: Finalized[] = [];
   for (const each of found.filter(({ object }) => object.metadata.finalizers && !isExcluded(boundaries, object))) {
-    const names: string[] = [];
-    for (const rule of owning.filter(({ target }) => kindKey(target) === kindKey(each.resource))) {
-      try {
-        names.push(...(await carried(session, rule, each)));
-      } catch (error) {
-        unseen.push(`${rule.title}, for ${describeObject(identityOf(each.object))}: ${messageOf(error)}`);
-      }
+    const ofKind = claimants.filter(({ claim }) => kindKey(claim.target) === kindKey(each.resource));
+    if (!ofKind.some(({ claim }) => claim.owned)) continue;
+    try {
+      const finalized = await ownedOn(session, each, ofKind);
+      if (finalized.names.length > 0) onTargets.push(finalized);
+    } catch (error) {
+      unseen.push(`${describeObject(identityOf(each.object))} could not be read: ${messageOf(error)}`);
     }
-    if (names.length > 0) onTargets.push({ ...each, names });
   }
   const onRules = found
     .filter(({ resource }) => groupOf(resource.apiVersion) === GROUP)
-    .map((each) => ({ ...each, names: (each.object.metadata.finalizers ?? []).filter(isOnRules) }))
+    .map((each) => ({ ...each, names: (each.object.metadata.finalizers ?? []).filter(isOnRules), annotations: [] }))
     .filter(({ names }) => names.length > 0);
-  return { records: found.filter(({ object }) => hasRecord(object)), onTargets, onRules, unseen: [...new Set(unseen)] };
+  return {
+    records: found.filter(({ object }) => hasRecord(object)),
+    intents: rules.all.flatMap(({ object }) =>
+      statusOf(object).ownNamespace ? [{ resource: FINALIZER_POLICIES, object }] : [],
+    ),
+    onTargets,
+    onRules,
+    unseen: [...new Set(unseen)],
+  };
 }
 
-async function carried({ client, examiner }: Session, rule: FinalizerRule, { object }: Found): Promise<string[]> {
-  const resource = rule.nameExpression && !rule.metadataOnly && (await examiner.situation.view.resource(rule.target));
-  const target = resource ? await client.get(resource, object.metadata) : object;
-  return target ? finalizersCarried(rule, target) : [];
+/** A name that another policy wants kept is not Kubehold's to take off. */
+async function ownedOn(
+  { client, examiner }: Session,
+  found: Found,
+  claimants: readonly Claimant[],
+): Promise<Finalized> {
+  const reads = claimants.map(async ({ rule, claim }) => {
+    const needsFields = rule.type === 'finalizer' && rule.nameExpression && !rule.metadataOnly;
+    const resource = needsFields ? await examiner.situation.view.resource(claim.target) : undefined;
+    const target = resource ? await client.get(resource, found.object.metadata) : found.object;
+    return { claim, names: target ? finalizersCarried(claim, target) : [] };
+  });
+  const carried = await Promise.all(reads);
+  const kept = carried.flatMap(({ claim, names }) => (claim.owned ? [] : names));
+  const owned = carried.filter(({ claim }) => claim.owned);
+  return {
+    ...found,
+    names: owned.flatMap(({ names }) => names).filter((name) => !kept.includes(name)),
+    annotations: owned.flatMap(({ claim }) => claim.nameAnnotation ?? []),
+  };
 }
 
 function hasRecord({ metadata: { labels = {}, annotations = {} } }: KubeObject): boolean {
