@@ -71,6 +71,23 @@ If a finalizer's owner will not come back: kubectl hold release TYPE/NAME --fina
   await cluster.gone(owner);
 });
 
+it('names the Pod that keeps a claim, and the kubelet that keeps the Pod', async () => {
+  const metadata = { namespace: await cluster.namespace(), name: 'db' };
+  const storage = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'db' } }];
+  const spec = { nodeName: 'lost', containers: [{ name: 'db', image: 'db' }], volumes };
+  await cluster.create({ apiVersion: 'v1', kind: 'Node', metadata: { name: 'lost' } });
+  const objects = await cluster.apply([
+    { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata, spec: storage },
+    { apiVersion: 'v1', kind: 'Pod', metadata, spec },
+  ]);
+  for (const object of objects) await cluster.delete(object);
+  expect((await ask(['stuck', '-n', metadata.namespace])).objects).toMatchObject([
+    { finalizers: [{ name: 'kubernetes.io/pvc-protection', objects: [{ object: { kind: 'Pod', name: 'db' } }] }] },
+    { object: { kind: 'Pod' }, causes: [expect.stringContaining('kubelet')] },
+  ]);
+});
+
 it('exits 2 when it may not list everything and finds nothing', async () => {
   const namespace = await cluster.namespace();
   const kubeconfig = await userWith(cluster, namespace, 'dev', { local: [rights(['configmaps'], READ, '')] });

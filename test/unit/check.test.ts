@@ -91,6 +91,13 @@ StorageClass fast
     expect(code).toBe(2);
   });
 
+  it('does not pass over an object whose kind is mistyped', async () => {
+    expect(await piped(['check', '--objects', '-'], POLICY + RENDERED.replace('Ingress', 'ingress'))).toMatchObject({
+      code: 2,
+      stderr: 'error: <stdin>:23:1: no rule names the kind ingress; did you mean Ingress?\n',
+    });
+  });
+
   it('reports every faulty rule, each with its place and the nearest name', async () => {
     const widgets = crd('Gadget');
     const spec = { type: 'object', properties: { widgets: { type: 'string' } } };
@@ -131,7 +138,7 @@ StorageClass fast
     expect(await piped([command], yamlOf({ ...SECRET, metadata: { name: 's' } }))).toEqual({
       code: 2,
       stdout: '',
-      stderr: expect.stringMatching(/^error: <stdin> has no policy and no Usage[^\n]*\n$/),
+      stderr: expect.stringMatching(/^error: the input has no policy and no Usage[^\n]*\n$/),
     });
   });
 });

@@ -1,7 +1,8 @@
 import { fieldText } from '../../api/validation.ts';
 import { situationOf, type Boundaries } from '../../controllers/context.ts';
 import { deadPaths, schemaIn } from '../../controllers/registration/field-check.ts';
-import { kindKey, versionOf, type Kind } from '../../kube/objects.ts';
+import { nearestName } from '../../kube/nearest-name.ts';
+import { groupOf, kindKey, versionOf, type Kind } from '../../kube/objects.ts';
 import { isRuleKind } from '../../policy/compile.ts';
 import type { FieldedPath } from '../../policy/keys.ts';
 import { needsOf } from '../../policy/needs.ts';
@@ -57,11 +58,9 @@ export async function check(flags: CheckFlags): Promise<Exit> {
   }
 
   const others = objects.filter(({ object }) => !isRuleKind(object));
-  const involved = new Set(book.all.flatMap(needsOf).map(({ kind }) => kindKey(kind)));
-  for (const { object } of others) {
-    if (object.metadata['namespace'] || catalog.resource(object) || !involved.has(kindKey(object))) continue;
-    caveats.warnings.add(`${object.kind} was taken to be namespaced; add its CRD to the files if it is not.`);
-  }
+  if (objects.length === 0) throw new Error(`there is no object in ${flags.objects.join(', ')}`);
+  const involved = new Map(book.all.flatMap(needsOf).map(({ kind }) => [kindKey(kind), kind]));
+  for (const document of others) vetKind(document, involved, catalog, caveats);
   const view = new FileView([
     ...others.map((each) => placed(each, catalog, namespace)),
     ...book.all.map((rule) => rule.object),
@@ -73,6 +72,33 @@ export async function check(flags: CheckFlags): Promise<Exit> {
   const text = paragraphs([summary, `${total} would be held.`], forestLines(graph));
   await printAnswer(flags, caveats, { ...data, holds: graphData(graph) }, text);
   return exitFor(false, caveats);
+}
+
+/** An object with a mistyped kind would meet no rule, and so pass as one that neither holds nor is held. */
+function vetKind(
+  document: Document,
+  involved: ReadonlyMap<string, Kind>,
+  catalog: Catalog,
+  { warnings }: Caveats,
+): void {
+  const { object } = document;
+  if (catalog.resource(object)) return;
+  if (involved.has(kindKey(object))) {
+    if (object.metadata['namespace']) return;
+    warnings.add(`${object.kind} was taken to be namespaced; add its CRD to the files if it is not.`);
+    return;
+  }
+  const neighbours = [...involved.values()].filter(
+    ({ apiVersion }) => groupOf(apiVersion) === groupOf(object.apiVersion),
+  );
+  const nearest = nearestName(
+    object.kind.normalize('NFKC'),
+    neighbours.map(({ kind }) => kind),
+  );
+  if (!nearest) return;
+  const slip = `${document.locate(['kind'])}: no rule names the kind ${object.kind}; did you mean ${nearest}?`;
+  if (builtInKindsBeside(object).length > 0) throw new Error(slip);
+  warnings.add(slip);
 }
 
 /** Standard input can be read only once, and may be given for both. */

@@ -53,9 +53,7 @@ export function rulesIn(
     }
   }
   if (rules.length + problems.length === 0) {
-    const files = [...new Set(documents.map(({ file }) => file))];
-    const where = files.length === 1 ? files[0] : 'the input';
-    throw new Error(`${where} has no policy and no Usage: expected objects with apiVersion: ${API_VERSION}`);
+    throw new Error(`the input has no policy and no Usage: expected objects with apiVersion: ${API_VERSION}`);
   }
   return { rules, problems };
 }
