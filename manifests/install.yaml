@@ -1284,7 +1284,10 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: The first twenty of them, by name.
+                      description: The first 20 of them by name; with matchControllerRef, 1,000.
+                    seen:
+                      type: string
+                      description: Set once this spec has matched an object. From then on, a `by` with no match ends the Usage.
                   description: What spec.of currently resolves to.
                 by:
                   type: object
@@ -1299,10 +1302,10 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: The first twenty of them, by name.
+                      description: The first 20 of them by name; with matchControllerRef, 1,000.
                     seen:
                       type: string
-                      description: A digest of spec.by, set once it has matched an object. From then on, no match ends the Usage.
+                      description: Set once this spec has matched an object. From then on, a `by` with no match ends the Usage.
                   description: What spec.by currently resolves to.
               description: Written by Kubehold.
 ---
@@ -1626,7 +1629,10 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: The first twenty of them, by name.
+                      description: The first 20 of them by name; with matchControllerRef, 1,000.
+                    seen:
+                      type: string
+                      description: Set once this spec has matched an object. From then on, a `by` with no match ends the Usage.
                   description: What spec.of currently resolves to.
                 by:
                   type: object
@@ -1641,10 +1647,10 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: The first twenty of them, by name.
+                      description: The first 20 of them by name; with matchControllerRef, 1,000.
                     seen:
                       type: string
-                      description: A digest of spec.by, set once it has matched an object. From then on, no match ends the Usage.
+                      description: Set once this spec has matched an object. From then on, a `by` with no match ends the Usage.
                   description: What spec.by currently resolves to.
               description: Written by Kubehold.
 ---

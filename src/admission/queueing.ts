@@ -2,11 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DeletionRecord, RecordedOptions } from '../api/record.ts';
 import { allowsReplay, rulesOf, type Finding } from '../holds/hold.ts';
 import { Inquiry } from '../holds/inquiry.ts';
-import { makeRecord, MAX_RECORDED_RULES, recordedOptions, recordPatch } from '../holds/record.ts';
+import {
+  makeRecord,
+  MAX_RECORDED_RULES,
+  queuedRecord,
+  recordedOptions,
+  recordPatch,
+  unrecordedRules,
+} from '../holds/record.ts';
 import { judgeRecord } from '../holds/record-validity.ts';
 import type { Situation, Subject } from '../holds/situation.ts';
 import { hasCode, messageOf } from '../kube/errors.ts';
-import { isRecord, isTerminating, kindKey, type KubeObject } from '../kube/objects.ts';
+import { identityOf, isRecord, isTerminating, kindKey, type KubeObject } from '../kube/objects.ts';
 import { PODS } from '../kube/resources.ts';
 import { before } from '../views/live-view.ts';
 import { isOwnDeletion, type Authority, type Call, type Setting } from './backend.ts';
@@ -35,18 +42,32 @@ export async function queueDeletion(
 ): Promise<Queueing> {
   const { request, deadline } = call;
   const obstacle = obstacleIn(finding);
-  if (obstacle) return notQueued(obstacle);
+  if (obstacle) {
+    const isVoid = queuedRecord(object) && !finding.holds.every(allowsReplay);
+    if (isVoid && authority && !request.dryRun)
+      await before(deadline, dropRecord(situation, authority, object)).catch(() => undefined);
+    return notQueued(obstacle);
+  }
   if (request.dryRun) return { is: 'rehearsed' };
-  if (!authority) return notQueued('only a review from the API server, on the current webhook path, is recorded');
+  if (!authority) return notQueued('the review did not come from a cluster, on the current webhook path');
   if (isOwnDeletion(request, authority)) return notQueued("it is Kubehold's own, and will be tried again");
   const wish = { user: request.userInfo.username, options: optionsOf(request.options, object) };
   try {
     // Our own write makes the API server review the request again, and people repeat themselves.
-    const standing = await standingRecord(situation, { object, whole: true }, wish.options, authority);
+    const standing = await standingRecord(situation, { object, whole: true }, finding, wish.options, authority);
     return standing ?? (await before(deadline, recordOnStored(situation, authority, object, wish)));
   } catch (error) {
     return { is: 'unknown', why: messageOf(error) };
   }
+}
+
+/** The controller would do it too, but may be down or late, and the requester is about to be told "not queued". */
+async function dropRecord({ view }: Situation, { client, events }: Authority, object: KubeObject): Promise<void> {
+  const resource = await view.resource(object);
+  if (!resource) return;
+  await client.mergePatch(resource, object.metadata, recordPatch(object, null));
+  const message = 'The queued deletion was dropped: a hold without replay has appeared.';
+  events.emit(identityOf(object), 'Warning', 'DeletionVoided', message);
 }
 
 function obstacleIn({ holds, doubts }: Finding): string | undefined {
@@ -66,15 +87,16 @@ function optionsOf(sent: unknown, object: KubeObject): RecordedOptions {
   return gracePeriodSeconds === undefined || isUnscheduledPod ? others : { ...others, gracePeriodSeconds };
 }
 
-/** The object's record, if that is valid, has the same options, and has more than half of its life left. */
+/** The object's record, if that is valid, names the rules, has the same options, and more than half of its life left. */
 async function standingRecord(
   situation: Situation,
   subject: Subject,
+  finding: Finding,
   options: RecordedOptions,
   { signingKey }: Authority,
 ): Promise<Queueing | undefined> {
   const state = await judgeRecord(situation, subject, signingKey.current());
-  if (state.is !== 'valid') return undefined;
+  if (state.is !== 'valid' || unrecordedRules(state.record, finding).length > 0) return undefined;
   const { record } = state;
   const halfLife = (Date.parse(record.at) + Date.parse(record.expires)) / 2;
   return situation.now < halfLife && isDeepStrictEqual(record.options, options)
@@ -99,7 +121,7 @@ async function recordOnStored(
     const finding = await new Inquiry(situation).holdsOn(subject);
     const obstacle = finding.holds.length === 0 ? 'the object has just changed' : obstacleIn(finding);
     if (obstacle) return notQueued(obstacle);
-    const standing = await standingRecord(situation, subject, wish.options, authority);
+    const standing = await standingRecord(situation, subject, finding, wish.options, authority);
     if (standing) return standing;
 
     const rules = rulesOf([...finding.holds, ...finding.doubts]);

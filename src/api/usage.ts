@@ -74,7 +74,12 @@ export const ClusterUsageSpec = Type.Object(
 
 const resolvedFields = {
   count: Type.Integer({ description: 'How many objects match.' }),
-  names: Type.Array(Type.String(), { description: 'The first twenty of them, by name.' }),
+  names: Type.Array(Type.String(), { description: 'The first 20 of them by name; with matchControllerRef, 1,000.' }),
+  seen: Type.Optional(
+    Type.String({
+      description: 'Set once this spec has matched an object. From then on, a `by` with no match ends the Usage.',
+    }),
+  ),
 };
 
 export const UsageStatus = Type.Object(
@@ -87,20 +92,7 @@ export const UsageStatus = Type.Object(
         { description: 'What spec.of currently resolves to.' },
       ),
     ),
-    by: Type.Optional(
-      Type.Object(
-        {
-          ...resolvedFields,
-          seen: Type.Optional(
-            Type.String({
-              description:
-                'A digest of spec.by, set once it has matched an object. From then on, no match ends the Usage.',
-            }),
-          ),
-        },
-        { description: 'What spec.by currently resolves to.' },
-      ),
-    ),
+    by: Type.Optional(Type.Object(resolvedFields, { description: 'What spec.by currently resolves to.' })),
   },
   { description: 'Written by Kubehold.' },
 );

@@ -5,7 +5,7 @@ import { DeletionRecord, type RecordedOptions } from '../api/record.ts';
 import { validated } from '../api/validation.ts';
 import { isRecord, type KubeObject } from '../kube/objects.ts';
 import { timestamp } from '../kube/time.ts';
-import type { HoldingRule } from './hold.ts';
+import { rulesOf, type Finding, type HoldingRule } from './hold.ts';
 
 export const BLOCKED_SELECTOR = `${BLOCKED_LABEL}=true`;
 
@@ -25,25 +25,46 @@ export function makeRecord(
   request: Request,
   key: Buffer,
 ): DeletionRecord {
-  const withinMs = Math.min(...rules.map(({ replay }) => replay?.withinMs ?? 0));
   const unsigned = {
     v: 1 as const,
     uid: object.metadata.uid,
     user: request.user,
     at: timestamp(request.now),
     // Rounded up, so that the deletion stays queued for at least `within`.
-    expires: timestamp(Math.ceil((request.now + withinMs) / 1000) * 1000),
+    expires: timestamp(Math.ceil((request.now + shortestWithin(rules)) / 1000) * 1000),
     owners: ownersOf(object),
-    rules: rules.map(({ identity: { kind, namespace, name, uid }, digest }) => ({
-      kind,
-      ...(namespace && { namespace }),
-      name,
-      uid,
-      digest,
-    })),
+    rules: rules.map(recordedRule),
     options: request.options,
   };
   return { ...unsigned, signature: sign(unsigned, key) };
+}
+
+/** The rules that hold the object and that its record does not name, because they began to hold later. */
+export function unrecordedRules(record: DeletionRecord, { holds }: Finding): HoldingRule[] {
+  const recorded = new Set(record.rules.map(({ uid }) => uid));
+  return rulesOf(holds).filter(({ identity }) => !recorded.has(identity.uid));
+}
+
+/**
+ * The same request, waiting for these rules too, and for no longer than before. Left out of the record, a rule could be
+ * edited or deleted without voiding it, and that would be what deletes the object.
+ */
+export function withRules(record: DeletionRecord, rules: readonly HoldingRule[], key: Buffer): DeletionRecord {
+  const { signature: _, ...before } = record;
+  const expires = Math.min(Date.parse(record.expires), Date.parse(record.at) + 1000 + shortestWithin(rules));
+  const unsigned = { ...before, expires: timestamp(expires), rules: [...record.rules, ...rules.map(recordedRule)] };
+  return { ...unsigned, signature: sign(unsigned, key) };
+}
+
+function shortestWithin(rules: readonly HoldingRule[]): number {
+  return Math.min(...rules.map(({ replay }) => replay?.withinMs ?? 0));
+}
+
+function recordedRule({
+  identity: { kind, namespace, name, uid },
+  digest,
+}: HoldingRule): DeletionRecord['rules'][number] {
+  return { kind, ...(namespace && { namespace }), name, uid, digest };
 }
 
 export function ownersOf(object: KubeObject): string[] {

@@ -1,4 +1,5 @@
 import { RULE_RESOURCES } from '../api/names.ts';
+import { hasCode } from '../kube/errors.ts';
 import { identityOf, isTerminating, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { compileRule } from '../policy/compile.ts';
@@ -39,28 +40,23 @@ export type UsageState =
   /** It has ended for good, whether or not the Usage object is still there. */
   | { readonly holding: 'nothing' };
 
-export async function matchesOf(view: View, side: Side): Promise<Matches> {
+const NO_MATCHES: Matches = { resource: undefined, rows: [] };
+
+export async function matchesOf(view: View, side: Side | undefined): Promise<Matches> {
+  if (!side) return NO_MATCHES;
   const resource = await view.resource(side, { metadataOnly: true });
   const query = resource && side.query(resource.namespaced);
   return { resource, rows: query ? await view.find(query) : [] };
 }
 
-/** The objects that `spec.by` stands for. */
-export async function usersOf(view: View, usage: UsageRule): Promise<Matches> {
-  const matches = usage.by ? await matchesOf(view, usage.by) : { resource: undefined, rows: [] };
-  if (matches.rows.length > 0) return matches;
-  const former = await Promise.all(usage.formerUsers.map((side) => matchesOf(view, side)));
-  return { resource: matches.resource, rows: former.flatMap(({ rows }) => rows) };
-}
-
 export async function usageState(situation: Situation, usage: UsageRule): Promise<UsageState> {
   const { deletionTimestamp } = usage.object.metadata;
-  const { resource, rows } = await usersOf(situation.view, usage).catch((error: unknown) => {
+  const { resource, rows } = await matchesOf(situation.view, usage.by).catch((error: unknown) => {
     // A Usage whose `by` never worked must not be impossible to delete.
-    if (deletionTimestamp && !usage.byWasSeen) return { resource: undefined, rows: [] };
+    if (deletionTimestamp && !usage.by?.wasSeen && hasCode(error, 403, 405)) return NO_MATCHES;
     throw error;
   });
-  if (!resource || rows.length === 0) return { holding: deletionTimestamp || usage.byWasSeen ? 'nothing' : 'itself' };
+  if (!resource || rows.length === 0) return { holding: deletionTimestamp || usage.by?.wasSeen ? 'nothing' : 'itself' };
   if (!deletionTimestamp) return { holding: 'users', users: rows.map((row) => ({ row })) };
 
   const graceEnds = Date.parse(deletionTimestamp) + TIMESTAMP_PRECISION_MS + GRACE_MS;

@@ -1,9 +1,9 @@
 import { digestOf } from '../api/digest.ts';
 import { ClusterUsageSpec, UsageSpec, type UsageStatus } from '../api/usage.ts';
-import { FieldError, validated, type FieldPath } from '../api/validation.ts';
+import { FieldError, validated } from '../api/validation.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
 import { checkEvictions } from './deletion-rule.ts';
-import { linkKey, rowOf, type Link, type Projection, type Query } from './projection.ts';
+import { linkKey, rowOf, type Link, type Projection, type Query, type Row } from './projection.ts';
 import { DEFAULT_REPLAY, type RuleBase, type Terms } from './rule.ts';
 import { checkSelector } from './selection.ts';
 
@@ -13,8 +13,13 @@ export interface Side extends Kind {
   readonly namespace: string | undefined;
   /** Undefined for a selector. */
   readonly name: string | undefined;
-  /** `ConfigMap/prices`, or `ConfigMap matching tier=db`. */
+  /** `ConfigMap/prices`, or `ConfigMap with tier=db`. */
   readonly title: string;
+  /** What `seen` in the side's status is set to once it has matched an object. */
+  readonly digest: string;
+  readonly wasSeen: boolean;
+  /** Whether it selects by controller. It then goes on matching what its status names, as orphaning ends no use. */
+  readonly remembers: boolean;
   /** Finds the objects. Undefined where there can be none. */
   query(kindIsNamespaced: boolean): Query | undefined;
 }
@@ -23,12 +28,6 @@ export interface UsageRule extends RuleBase, Terms {
   readonly type: 'usage';
   readonly of: Side;
   readonly by: Side | undefined;
-  readonly status: UsageStatus;
-  /** What `status.by.seen` is set to once `by` has matched an object. */
-  readonly byDigest: string;
-  readonly byWasSeen: boolean;
-  /** What `matchControllerRef` last matched, by name. Orphaning them takes their controller away, yet they live on. */
-  readonly formerUsers: readonly Side[];
 }
 
 /** Throws a `FieldError`. */
@@ -40,22 +39,11 @@ export function compileUsageRule(base: RuleBase): UsageRule {
     throw new FieldError(['spec', 'of'], 'may name a namespace only if spec.by is given');
   }
   checkEvictions(spec.evictions ?? false, spec.of);
-  const status = (object['status'] ?? {}) as UsageStatus;
-  const { by } = spec;
-  const byDigest = digestOf(by);
-  const byWasSeen = status.by?.seen === byDigest;
-  const formerNames = byWasSeen && by?.resourceSelector?.matchControllerRef ? (status.by?.names ?? []) : [];
   return {
     ...base,
     type: 'usage',
-    of: compileSide(spec.of, object, ['spec', 'of']),
-    by: by && compileSide(by, object, ['spec', 'by']),
-    status,
-    byDigest,
-    byWasSeen,
-    formerUsers: by
-      ? formerNames.map((name) => compileSide({ ...by, resourceRef: { name } }, object, ['status', 'by']))
-      : [],
+    of: compileSide(spec.of, object, 'of'),
+    by: spec.by && compileSide(spec.by, object, 'by'),
     enforcement: 'Deny',
     replay: spec.replayDeletion ? DEFAULT_REPLAY : undefined,
     reason: spec.reason || undefined,
@@ -99,11 +87,13 @@ function controllerOf(object: KubeObject): string | undefined {
   return object.metadata.ownerReferences?.find((owner) => owner.controller)?.uid;
 }
 
-function compileSide(spec: UsageSpec['of'], usage: KubeObject, at: FieldPath): Side {
+function compileSide(spec: UsageSpec['of'], usage: KubeObject, which: 'of' | 'by'): Side {
+  const at = ['spec', which];
   const { apiVersion, kind, resourceRef, resourceSelector } = spec;
   const name = resourceRef?.name || undefined;
   const chosen = name ? resourceRef : resourceSelector;
   if (!chosen) throw new FieldError(at, 'give a resourceRef with a name, or a resourceSelector');
+  if (name && /[/%]/.test(name)) throw new FieldError([...at, 'resourceRef', 'name'], 'no name contains / or %');
   const namespace = chosen.namespace || usage.metadata.namespace;
   if (namespace && !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(namespace)) {
     throw new FieldError([...at, name ? 'resourceRef' : 'resourceSelector', 'namespace'], 'is not a namespace name');
@@ -111,8 +101,13 @@ function compileSide(spec: UsageSpec['of'], usage: KubeObject, at: FieldPath): S
   const { matchLabels = {}, matchControllerRef = false } = (name ? undefined : resourceSelector) ?? {};
   checkSelector({ matchLabels }, [...at, 'resourceSelector']);
 
-  const controller = matchControllerRef ? controllerOf(usage) : undefined;
-  const required = traits(name, matchLabels, controller);
+  // With the UID, a status that is restored onto a new Usage counts for nothing.
+  const digest = digestOf([usage.metadata.uid, spec]);
+  const resolved = (usage['status'] as UsageStatus | undefined)?.[which];
+  const wasSeen = resolved?.seen === digest;
+  const remembered = new Set(matchControllerRef && wasSeen ? resolved.names : []);
+  const controller = controllerOf(usage);
+  const required = [...traits(name, matchLabels), EVERY_OBJECT];
   const labels = Object.entries(matchLabels);
   const [label] = labels;
   const narrowing = name ? { values: [name] } : label && { label: label[0], values: [label[1]] };
@@ -124,17 +119,25 @@ function compileSide(spec: UsageSpec['of'], usage: KubeObject, at: FieldPath): S
     namespace,
     name,
     title: name ? `${kind}/${name}` : conditions.length > 0 ? `${kind} with ${conditions.join(', ')}` : `every ${kind}`,
+    digest,
+    wasSeen,
+    remembers: matchControllerRef,
     query(kindIsNamespaced) {
       const scope = kindIsNamespaced ? namespace : '';
-      if (scope === undefined || (matchControllerRef && !controller)) return undefined;
-      const keys = [...required, EVERY_OBJECT].map((trait) => linkKey(scope, trait));
-      const hasAll = (links: readonly Link[]): boolean => keys.every((key) => links.some((link) => link.key === key));
+      if (scope === undefined) return undefined;
+      const has = ({ links }: Row, trait: string): boolean => links.some(({ key }) => key === linkKey(scope, trait));
+      const isSibling = (row: Row): boolean =>
+        remembered.has(row.name) || traits(undefined, {}, controller).some((trait) => has(row, trait));
+      const matches = (row: Row): boolean =>
+        row.uid !== usage.metadata.uid &&
+        required.every((trait) => has(row, trait)) &&
+        (!matchControllerRef || isSibling(row));
       return {
         projection,
         namespace: scope || undefined,
-        keys: keys.slice(0, 1),
+        keys: required.slice(0, 1).map((trait) => linkKey(scope, trait)),
         narrowing,
-        pick: ({ uid, links }) => (uid !== usage.metadata.uid && hasAll(links) ? links[0] : undefined),
+        pick: (row) => (matches(row) ? row.links[0] : undefined),
       };
     },
   };

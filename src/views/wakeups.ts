@@ -16,7 +16,7 @@ export const topics = {
   kinds: 'kinds',
   /** The API server forbade a read. */
   forbidden: 'forbidden',
-  /** Topics may have been missed, because an index was rebuilt. */
+  /** Topics may have been missed, because a kind was listed again. */
   everything: 'everything',
 } as const;
 

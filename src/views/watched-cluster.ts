@@ -167,7 +167,7 @@ function holdsDifferently(now: Rule | undefined, before: Rule | undefined): bool
     rule?.object.metadata.generation,
     rule?.object.metadata.ownerReferences,
     rule?.enforced,
-    rule?.type === 'usage' && rule.byWasSeen,
+    rule?.type === 'usage' && rule.by?.wasSeen,
   ];
   return !isDeepStrictEqual(bearing(now), bearing(before));
 }

@@ -58,7 +58,8 @@ class KindIndex {
       }
     }
     this.#unseen = new Set();
-    if (!this.#hasListed) this.#announce(topics.everything);
+    // An object that came and went while the watch was broken leaves no difference to report.
+    if (this.watch.live || !this.#hasListed) this.#announce(topics.everything);
     this.#hasListed = true;
   }
 

@@ -111,7 +111,7 @@ describe('a made-up review', () => {
     const { response } = await post(server, path, reviewOf('DELETE', object));
     expect(response.status).toMatchObject({
       code: 409,
-      message: expect.stringContaining('only a review from the API server'),
+      message: expect.stringContaining('did not come from a cluster'),
     });
 
     // A real deletion goes the whole way meanwhile.

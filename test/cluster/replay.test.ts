@@ -23,14 +23,14 @@ import {
 const relic = crd('Relic', { versions: ['v2', 'v1'] });
 relic.spec.versions[1].schema.openAPIV3Schema = { type: 'object', properties: { spec: { type: 'object' } } };
 
-const cluster = useCluster({ crds: [...WIDGET_CRDS, relic] });
+const cluster = useCluster({ crds: [...WIDGET_CRDS, relic, crd('Mover', { versions: ['v2', 'v1'] })] });
 const LINGERING = { finalizers: ['example.com/wait'] };
 let proxy;
 let server;
 
 beforeAll(async () => {
   await cluster.grant([
-    rights(['widgets', 'gadgets', 'relics']),
+    rights(['widgets', 'gadgets', 'relics', 'movers']),
     rights(['deployments', 'replicasets'], undefined, 'apps'),
   ]);
   proxy = await cluster.proxy();
@@ -74,6 +74,16 @@ async function dropped(object, outcome = 'void') {
 async function anotherReplay() {
   const { target, holder } = await queued();
   await cluster.delete(holder);
+  await cluster.gone(target);
+}
+
+/** As `anotherReplay`, with no Gadget. */
+async function anotherReplayOfUsage() {
+  const target = await cluster.create(widget(await cluster.namespace(), 'w'));
+  const spec = { of: ref(target), reason: 'x', replayDeletion: true };
+  const protection = await cluster.ready(await cluster.create(usage(target.metadata.namespace, 'u', spec)));
+  await cluster.delete(target);
+  await cluster.delete(protection);
   await cluster.gone(target);
 }
 
@@ -203,6 +213,41 @@ describe('nothing is deleted by', () => {
     const { target, holder, policy } = await queued();
     await unheard(() => change(policy), holder);
     expect(await dropped(target)).toBe(`DeletionPolicy ${policy.metadata.name} ${cause}`);
+  });
+
+  it('removing a policy that began to hold after the deletion was queued', async () => {
+    const { namespace, target, holder, recorded } = await queued();
+    const { spec } = widgetPolicy(namespace, {
+      replay: { within: '1h' },
+      referencedBy: [{ ...GADGET, paths: ['spec.also'] }],
+    });
+    const later = await cluster.ready(await cluster.create(deletionPolicy(`${namespace}-later`, spec)));
+    await cluster.create({ ...gadget(namespace, 'later'), spec: { also: 'w' } });
+    const record = await until(async () => {
+      const current = recordOn(await cluster.get(target));
+      return current.rules.length === 2 && current;
+    });
+    expect(record).toMatchObject({ at: recordOn(recorded).at, user: recordOn(recorded).user });
+    expect(Date.parse(record.expires) - Date.parse(record.at)).toBe(3_601_000);
+    await cluster.delete(holder);
+    await cluster.delete(later);
+    expect(await dropped(target)).toBe(`DeletionPolicy ${namespace}-later was deleted`);
+  });
+
+  it('a lock that is lifted unheard of, once it has refused a deletion', async () => {
+    const { namespace, target, holder } = await queued();
+    const selected = {
+      ...WIDGET,
+      namespaceSelector: inNamespace(namespace),
+      selector: { matchLabels: { locked: 'yes' } },
+    };
+    await cluster.ready(await cluster.create(deletionPolicy(`${namespace}-lock`, { target: selected, locked: true })));
+    await anotherReplay();
+    proxy.pauseWatches();
+    await cluster.patch(target, { metadata: { labels: { locked: 'yes' } } });
+    await cluster.delete(holder);
+    expect((await cluster.delete(target)).message).toContain('not queued: a lock never replays');
+    expect(recordOn(await cluster.get(target))).toBeUndefined();
   });
 
   it('an object leaving its policy', async () => {
@@ -408,6 +453,47 @@ describe('a queued deletion', () => {
     await until(() => proxy.count(({ path }) => path.endsWith(`${namespace}/gadgets`)) >= 2);
     expect(recordOn(await cluster.get(target))).toBeDefined();
     await cluster.delete(late);
+    await cluster.gone(target);
+  });
+
+  it('happens although its holder came and went while the watch was broken', async () => {
+    const { namespace, target, holder } = await held();
+    await cluster.delete(holder);
+    await anotherReplay();
+    const isWatching = ({ path }) => path === '/apis/example.com/v1/gadgets';
+    proxy.intercept((request) => (isWatching(request) ? { code: 500 } : undefined));
+    proxy.requests.length = 0;
+    proxy.cutWatches(/gadgets/);
+    await until(() => proxy.count(isWatching) >= 2);
+    await cluster.create(gadget(namespace, 'g', ['w']));
+    expect((await cluster.delete(target)).message).toContain('is queued');
+    await anotherReplayOfUsage();
+    await cluster.delete(holder);
+    proxy.reset();
+    await cluster.gone(target);
+  });
+
+  it('happens after its kind has moved to another version', async () => {
+    const namespace = await cluster.namespace();
+    const mover = (version) => ({ apiVersion: `example.com/${version}`, kind: 'Mover' });
+    const policy = await cluster.ready(
+      await cluster.create(widgetPolicy(namespace, { replay: {}, target: mover('v1') })),
+    );
+    await cluster.ready(await cluster.patch(policy, { spec: { target: mover('v2') } }));
+    await cluster.patch(crd('Mover'), [{ op: 'replace', path: '/spec/versions/1/served', value: false }]);
+    await until(() =>
+      cluster.list(mover('v1')).then(
+        () => false,
+        ({ code }) => code === 404,
+      ),
+    );
+    proxy.cutWatches(/movers/);
+    const [target, holder] = await cluster.apply([
+      { ...mover('v2'), metadata: { namespace, name: 'w' } },
+      gadget(namespace, 'g', ['w']),
+    ]);
+    expect((await cluster.delete(target)).message).toContain('is queued');
+    await cluster.delete(holder);
     await cluster.gone(target);
   });
 

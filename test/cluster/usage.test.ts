@@ -3,7 +3,9 @@ import { crd, until, useCluster } from '../support/cluster.ts';
 import {
   GADGET,
   gadget,
+  LABEL,
   ownedBy,
+  READ,
   recordOn,
   ref,
   rights,
@@ -13,7 +15,9 @@ import {
   WIDGET_CRDS,
 } from '../support/widgets.ts';
 
-const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Planet', { scope: 'Cluster' }), crd('Stranger')] });
+const cluster = useCluster({
+  crds: [...WIDGET_CRDS, crd('Planet', { scope: 'Cluster' }), crd('Stranger'), crd('Fickle'), crd('Readable')],
+});
 const LINGERING = { finalizers: ['example.com/wait'] };
 const CONFIG_MAP = { apiVersion: 'v1', kind: 'ConfigMap' };
 
@@ -69,7 +73,13 @@ describe.concurrent("Crossplane's scenarios", () => {
     const of = { ...CONFIG_MAP, resourceSelector: { matchLabels: { role: 'used' }, ...(elsewhere && { namespace }) } };
     const protection = await ready(usage(home, 'u', { of, by: ref(using), replayDeletion: true }));
     expect(protection.spec.of).toEqual(of);
-    expect(protection.status.of).toEqual({ ...CONFIG_MAP, namespace, count: 1, names: ['used'] });
+    expect(protection.status.of).toEqual({
+      ...CONFIG_MAP,
+      namespace,
+      count: 1,
+      names: ['used'],
+      seen: expect.any(String),
+    });
     expect(await refusesThenReplays(used, using, protection)).toBeUndefined();
   });
 
@@ -111,6 +121,11 @@ describe.concurrent("Crossplane's scenarios", () => {
     ],
     ['neither by nor reason', { of: { ...WIDGET, resourceRef: { name: 'w' } } }, 'spec.by or spec.reason'],
     ['neither reference nor selector', { of: WIDGET, reason: 'x' }, 'resourceRef or a resourceSelector'],
+    [
+      'a name that nothing can have',
+      { of: { ...WIDGET, resourceRef: { name: 'a/b' } }, reason: 'x' },
+      'spec.of.resourceRef.name',
+    ],
     [
       'an empty name',
       { of: { ...WIDGET, resourceRef: { name: '' } }, reason: 'x' },
@@ -195,6 +210,61 @@ describe.concurrent('a Usage', () => {
     await cluster.delete(laterUser);
     expect(await codeOf(first)).toBe(200);
     await cluster.gone(protection);
+  });
+
+  it('goes on holding when its owner orphans it, the target and the user', async () => {
+    const namespace = await cluster.namespace();
+    const owner = await cluster.create(gadget(namespace, 'composite'));
+    const owned = ownedBy(owner, { controller: true });
+    const [used, using] = await cluster.apply([
+      widget(namespace, 'used', owned),
+      gadget(namespace, 'using', [], owned),
+    ]);
+    const sibling = { resourceSelector: { matchControllerRef: true } };
+    const protection = await ready(
+      usage(namespace, 'u', { of: { ...WIDGET, ...sibling }, by: { ...GADGET, ...sibling } }, owned),
+    );
+    await cluster.delete(owner, { propagationPolicy: 'Orphan' });
+    await cluster.gone(owner);
+    expect((await cluster.delete(used)).message).toContain(`Gadget ${namespace}/using`);
+    await cluster.delete(using);
+    await cluster.gone(protection);
+  });
+
+  it('that is restored with its status before its user waits for that user', async () => {
+    const { namespace, used, using, protection } = await pair();
+    await cluster.delete(using);
+    await cluster.gone(protection);
+    const restored = await ready(usage(namespace, 'u', protection.spec));
+    await cluster.patch(restored, { status: protection.status }, { subresource: 'status' });
+    await reasonIs(restored, 'WaitingForUser');
+    expect(await codeOf(used)).toBe(409);
+  });
+
+  it('that is deleted while its user cannot be read holds on, says why, and goes when the right is back', async () => {
+    const namespace = await cluster.namespace();
+    const role = await cluster.grant([rights(['fickles'])]);
+    const [used, using] = await cluster.apply([
+      widget(namespace, 'used'),
+      { ...gadget(namespace, 'using'), kind: 'Fickle' },
+    ]);
+    const protection = await ready(usage(namespace, 'u', { of: ref(used), by: ref(using) }));
+    await cluster.revoke(role);
+    await cluster.delete(using);
+    await cluster.delete(protection);
+    await reasonIs(protection, 'MissingPermission');
+    expect(await codeOf(used)).toBe(503);
+    await cluster.grant(role.rules);
+    await cluster.gone(protection);
+  });
+
+  it('is not stranded by a stray label that Kubehold may not remove', async () => {
+    await cluster.grant([rights(['readables'], READ)]);
+    const used = await cluster.create({ ...widget('default', 'r', { labels: { [LABEL]: 'true' } }), kind: 'Readable' });
+    const protection = await ready(usage('default', 'readable', { of: ref(used), reason: 'x' }));
+    await cluster.delete(protection);
+    await cluster.gone(protection);
+    expect(await cluster.get(used)).toEqual(used);
   });
 
   it('leaves namesakes in other namespaces alone', async () => {

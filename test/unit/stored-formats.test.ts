@@ -27,7 +27,7 @@ it('opens every stored policy and Usage', () => {
   for (const { object } of view.rules.all) {
     expect(() => validated(KIND_SCHEMAS[object.kind].status, object.status ?? {}, ['status'])).not.toThrow();
   }
-  expect(view.rules.usages[0].byWasSeen).toBe(true);
+  expect(view.rules.usages[0].by.wasSeen).toBe(true);
 });
 
 it('accepts a stored record, under its own key only', async () => {

@@ -1,9 +1,11 @@
 import { BLOCKED_SELECTOR, queuedRecord } from '../../holds/record.ts';
 import { hasCode } from '../../kube/errors.ts';
 import { Mirror } from '../../kube/mirror.ts';
-import { identityOf, isTerminating, kindKey, type Identity, type Resource } from '../../kube/objects.ts';
+import { groupOf, identityOf, isTerminating, kindKey, type Identity, type Resource } from '../../kube/objects.ts';
 import { VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
 import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import { chooseVersion } from '../../views/view.ts';
+import { topics } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
 import { CONFIGURATION } from '../registration/path-tokens.ts';
 import type { Webhook } from '../registration/webhooks.ts';
@@ -37,11 +39,12 @@ export class QueuedObjects {
     const planner = new WorkQueue({
       name: 'queued-kinds',
       concurrency: 1,
-      reconcile: async () => this.#plan(),
+      reconcile: () => this.#plan(),
       log,
       signal,
     });
     cluster.rules.onChange(() => planner.add(''), signal);
+    cluster.onTopic((topic) => topic === topics.kinds && planner.add(''), signal);
     planner.add('');
   }
 
@@ -57,21 +60,26 @@ export class QueuedObjects {
     return [...this.#mirrors.values()].flatMap((mirror) => mirror.values());
   }
 
-  #plan(): Outcome {
+  async #plan(): Promise<Outcome> {
     const { policies, usages } = this.#context.cluster.rules.book();
     const replaying = [...policies, ...usages].flatMap(({ replay, enforced }) =>
       replay && enforced ? [enforced] : [],
     );
     const before = this.#wanted;
     this.#wanted = new Map(replaying.map((resource) => [kindKey(resource), resource]));
-    for (const [kind, resource] of this.#wanted) {
-      const watched = this.#mirrors.get(kind)?.watch;
-      const isOutdated = watched && !watched.live && watched.resource.apiVersion !== resource.apiVersion;
-      if (isOutdated) watched.stop();
-      if (!watched || isOutdated) this.#watch(resource);
-    }
+    for (const [kind, resource] of this.#wanted) if (!this.#mirrors.has(kind)) this.#watch(resource);
     for (const kind of before.keys()) if (!this.#wanted.has(kind)) this.#queue.add(kind);
+    await Promise.all([...this.#mirrors].map(([kind, mirror]) => this.#followVersion(kind, mirror)));
     return DONE;
+  }
+
+  async #followVersion(kind: string, mirror: Mirror<Queued>): Promise<void> {
+    const { resource } = mirror.watch;
+    const served = await this.#context.cluster.discovery.group(groupOf(resource.apiVersion));
+    const current = chooseVersion(served, resource, { metadataOnly: true });
+    if (!current || current.apiVersion === resource.apiVersion || this.#mirrors.get(kind) !== mirror) return;
+    mirror.watch.stop();
+    this.#watch(current);
   }
 
   #watch(resource: Resource): void {

@@ -1,7 +1,7 @@
 import type { DeletionRecord } from '../../api/record.ts';
 import { allowsReplay, type Finding } from '../../holds/hold.ts';
 import { Inquiry } from '../../holds/inquiry.ts';
-import { recordPatch } from '../../holds/record.ts';
+import { MAX_RECORDED_RULES, recordPatch, unrecordedRules, withRules } from '../../holds/record.ts';
 import { judgeRecord, type RecordState } from '../../holds/record-validity.ts';
 import { readSubject, type Situation, type Subject } from '../../holds/situation.ts';
 import { hasCode, messageOf, unless } from '../../kube/errors.ts';
@@ -108,13 +108,16 @@ export class Replay {
     // Waiting does no harm, so the watches are good enough to decide on that.
     const hint = strict ? undefined : await this.#examine(watched, subject).catch(() => undefined);
     if (hint?.state.is === 'absent') return OVER;
-    if (hint?.state.is === 'valid' && hint.finding.holds.length > 0) return heldUntil(hint.state.record, hint.finding);
+    if (hint?.state.is === 'valid' && hint.finding.holds.length > 0) {
+      const { record } = hint.state;
+      if (unrecordedRules(record, hint.finding).length === 0) return heldUntil(record, hint.finding);
+    }
 
     const live = situationOf(boundaries, await cluster.rules.read(), cluster.live({ subscribe }));
     const { state, finding } = await this.#examine(live, subject);
     if (state.is === 'absent') return OVER;
     if (state.is !== 'valid') return this.#drop(resource, subject.object, state);
-    if (finding.holds.length > 0) return heldUntil(state.record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
+    if (finding.holds.length > 0) return this.#wait(resource, subject.object, state.record, finding);
     const [doubt] = finding.doubts;
     if (doubt) throw new Error(`cannot tell whether it is still held: ${describeDoubt(doubt)}`);
 
@@ -138,6 +141,26 @@ export class Replay {
       state: { is: 'void', why: `a hold without replay has appeared: ${describeHold(intruder)}`, record: state.record },
       finding,
     };
+  }
+
+  async #wait(resource: Resource, object: KubeObject, record: DeletionRecord, finding: Finding): Promise<Progress> {
+    const { client, signingKey } = this.#context;
+    const later = unrecordedRules(record, finding);
+    if (record.rules.length + later.length > MAX_RECORDED_RULES) {
+      return this.#drop(resource, object, {
+        is: 'void',
+        why: `more than ${MAX_RECORDED_RULES} rules have held it`,
+        record,
+      });
+    }
+    if (later.length > 0) {
+      await client.mergePatch(
+        resource,
+        object.metadata,
+        recordPatch(object, withRules(record, later, signingKey.current())),
+      );
+    }
+    return heldUntil(record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
   }
 
   async #delete(resource: Resource, object: KubeObject, record: DeletionRecord): Promise<Progress> {

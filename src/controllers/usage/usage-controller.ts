@@ -1,7 +1,7 @@
 import { RULE_RESOURCES, USAGE_FINALIZER } from '../../api/names.ts';
 import type { UsageStatus } from '../../api/usage.ts';
-import { BLOCKED_SELECTOR, queuedRecord } from '../../holds/record.ts';
-import { matchesOf, usageState, usersOf, type Matches } from '../../holds/usage-holds.ts';
+import { BLOCKED_SELECTOR, isSignedWith, queuedRecord } from '../../holds/record.ts';
+import { matchesOf, usageState, type Matches } from '../../holds/usage-holds.ts';
 import { FOREGROUND_FINALIZER, owns } from '../../holds/waiting.ts';
 import { hasCode, unless } from '../../kube/errors.ts';
 import { changeFinalizers } from '../../kube/finalizer-patch.ts';
@@ -77,25 +77,21 @@ export class UsageController {
         (earlier.namespace ?? rule.of.namespace) !== rule.of.namespace);
     if (hasMoved) await this.#attemptQueued(rule, earlier);
 
+    const standing = this.#registration.standingOf(rule);
+    // First, so that a Usage whose release is held up by the same problem says why.
+    if (standing && !standing.usable) await writeStatus(client, rule, standing, hasMoved ? { of: undefined } : {});
+    if (rule.type !== 'usage') return isDeleted ? this.#release(rule) : DONE;
+
     let outcome = DONE;
     if (isDeleted) {
-      const state =
-        rule.type === 'usage'
-          ? await usageState(situationOf(this.#context.boundaries, cluster.rules.book(), views.live), rule)
-          : undefined;
-      if (state?.holding !== 'users') return this.#release(rule);
+      const state = await usageState(situationOf(this.#context.boundaries, cluster.rules.book(), views.live), rule);
+      if (state.holding !== 'users') return this.#release(rule);
       const soonest = state.users.reduce((time, { until = Infinity }) => Math.min(time, until), Infinity);
       if (soonest < Infinity) outcome = againAfter(Math.max(soonest - Date.now(), 0) + 1);
     }
-
-    const standing = this.#registration.standingOf(rule);
-    if (!standing) return outcome;
-    if (rule.type !== 'usage' || !standing.usable) {
-      await writeStatus(client, rule, standing, hasMoved ? { of: undefined } : {});
-      return outcome;
-    }
+    if (!standing?.usable) return outcome;
     const [targets, users] = await Promise.all([matchesOf(views.watched, rule.of), this.#users(rule, views)]);
-    if (rule.byWasSeen && users.rows.length === 0 && !isDeleted) return this.#remove(rule);
+    if (rule.by?.wasSeen && users.rows.length === 0 && !isDeleted) return this.#remove(rule);
     if (await this.#stopBlockingOwners(rule, users, views.live)) return outcome;
     const described = describeUsage(rule, standing, targets, users);
     await writeStatus(client, rule, described.standing, described.fields);
@@ -104,8 +100,8 @@ export class UsageController {
 
   /** "It has existed" and "it is gone" together end a Usage, so neither is taken from a watch. */
   async #users(usage: UsageRule, { live, watched }: { live: View; watched: View }): Promise<Matches> {
-    const hinted = usage.byWasSeen ? await usersOf(watched, usage) : undefined;
-    return hinted && hinted.rows.length > 0 ? hinted : usersOf(live, usage);
+    const hinted = usage.by?.wasSeen ? await matchesOf(watched, usage.by) : undefined;
+    return hinted && hinted.rows.length > 0 ? hinted : matchesOf(live, usage.by);
   }
 
   async #remove({ identity, object, title, by }: UsageRule): Promise<Outcome> {
@@ -155,7 +151,8 @@ export class UsageController {
 
   /** Replays or voids the queued deletions that the Usage has a part in. Returns when to look again, if one is settling. */
   async #attemptQueued(rule: Rule, scope: Scope): Promise<number | undefined> {
-    const view = this.#context.cluster.live();
+    const { cluster, signingKey } = this.#context;
+    const view = cluster.live();
     const resource = await view.resource(scope, { metadataOnly: true });
     if (!resource) return undefined;
     const options = {
@@ -168,11 +165,14 @@ export class UsageController {
       if (hasCode(error, 403, 405)) return [];
       throw error;
     });
-    const involved = labelled.filter(
-      (object) =>
-        (rule.type === 'usage' && kindKey(rule.of) === kindKey(object) && covers(rule.of, object)) ||
-        queuedRecord(object)?.rules.some(({ uid }) => uid === rule.identity.uid),
-    );
+    // Only a record that could still lead to a deletion is worth keeping the Usage for.
+    const involved = labelled.filter((object) => {
+      const record = queuedRecord(object);
+      if (!record || Date.parse(record.expires) <= Date.now() || !isSignedWith(record, signingKey.current()))
+        return false;
+      const isTarget = rule.type === 'usage' && kindKey(rule.of) === kindKey(object) && covers(rule.of, object);
+      return isTarget || record.rules.some(({ uid }) => uid === rule.identity.uid);
+    });
     const results = await Promise.all(involved.map((object) => this.#replay.attempt(resource, identityOf(object))));
     const settling = results.flatMap((progress) => (progress.is === 'settling' ? [progress.checkAt] : []));
     return settling.length > 0 ? Math.min(...settling) : undefined;

@@ -1,11 +1,14 @@
 import type { UsageStatus } from '../../api/usage.ts';
 import type { Matches } from '../../holds/usage-holds.ts';
 import { isTerminating } from '../../kube/objects.ts';
-import type { UsageRule } from '../../policy/usage-rule.ts';
+import type { Side, UsageRule } from '../../policy/usage-rule.ts';
 import type { Standing } from '../registration/registration.ts';
 
 /** Enough to recognise what a selector has chosen, and few enough that the status stays small. */
 const NAMES_LISTED = 20;
+
+/** At 253 characters a name, both sides still fit in one etcd value. */
+const NAMES_REMEMBERED = 1_000;
 
 /** A Usage's status, given that it can be evaluated and that its two sides resolve to these objects. */
 export function describeUsage(
@@ -17,11 +20,10 @@ export function describeUsage(
   const { of, by } = usage;
   const namespace = targets.resource?.namespaced ? of.namespace : undefined;
   const elsewhere = namespace && namespace !== usage.identity.namespace ? ` in ${namespace}` : '';
-  const seen = usage.byWasSeen || users.rows.length > 0 ? usage.byDigest : undefined;
   const fields = {
     details: usage.reason ?? (by ? `${by.title} uses ${of.title}${elsewhere}` : `${of.title} is protected`),
-    of: { apiVersion: of.apiVersion, kind: of.kind, namespace, ...resolved(targets) },
-    by: by && { ...resolved(users), seen },
+    of: { apiVersion: of.apiVersion, kind: of.kind, namespace, ...resolved(of, targets) },
+    by: by && resolved(by, users),
   };
   return {
     fields,
@@ -29,13 +31,12 @@ export function describeUsage(
   };
 }
 
-function resolved({ rows }: Matches): { count: number; names: string[] } {
+function resolved(side: Side, { rows }: Matches): NonNullable<UsageStatus['by']> {
+  const names = rows.map(({ name }) => name).sort();
   return {
     count: rows.length,
-    names: rows
-      .map(({ name }) => name)
-      .sort()
-      .slice(0, NAMES_LISTED),
+    names: names.slice(0, side.remembers ? NAMES_REMEMBERED : NAMES_LISTED),
+    seen: side.wasSeen || rows.length > 0 ? side.digest : undefined,
   };
 }
 
