@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Route } from '../controllers/registration/hook-path.ts';
 import { isProbe, PROBE_NAME, probeEcho } from '../controllers/registration/probe.ts';
 import { messageOf } from '../kube/errors.ts';
 import { isTerminating, type KubeObject } from '../kube/objects.ts';
@@ -11,8 +12,6 @@ import { decideDeletion, decideEviction, isEviction } from './deletion.ts';
 import { decideInjection } from './injection.ts';
 import { decideRuleWrite } from './rule-writes.ts';
 import { ALLOWED, invalid, undecided, type Verdict } from './verdict.ts';
-
-export type Route = 'validate' | 'mutate';
 
 /** Turns reviews into verdicts. It knows nothing of HTTP. */
 export class Admission {

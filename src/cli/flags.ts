@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../api/duration.ts';
 import { messageOf } from '../kube/errors.ts';
+import { isNamespaceName } from '../kube/objects.ts';
 
 export interface ConnectionFlags {
   readonly kubeconfig?: string;
@@ -90,18 +91,26 @@ export function changeOptions(): Option[] {
 }
 
 /** The value is in milliseconds. */
-export function durationOption(flag: string, description: string, byDefault: string): Option {
+export function durationOption(
+  flag: string,
+  description: string,
+  byDefault: string,
+  range?: readonly [least: string, most: string],
+): Option {
   const parse = (text: string): number => {
+    let ms: number;
     try {
-      return parseDuration(text);
+      ms = parseDuration(text);
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
     }
+    if (!range || (ms >= parseDuration(range[0]) && ms <= parseDuration(range[1]))) return ms;
+    throw new InvalidArgumentError(`It must be from ${range[0]} to ${range[1]}.`);
   };
   return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
 }
 
 export function namespaceName(text: string): string {
-  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  if (isNamespaceName(text)) return text;
   throw new InvalidArgumentError(`"${text}" is not a namespace name.`);
 }

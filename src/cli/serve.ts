@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../api/duration.ts';
 import { DEFAULT_EXCLUDED_NAMESPACES, DEFAULT_NAMESPACE } from '../api/names.ts';
-import { messageOf } from '../kube/errors.ts';
+import { durationOption, namespaceName } from './flags.ts';
 
 /** Durations are in milliseconds. */
 export interface ServeOptions {
@@ -96,11 +95,6 @@ function port(text: string): number {
   throw new InvalidArgumentError(`It must be a number from 0 to 65535.${hint}`);
 }
 
-function namespaceName(text: string): string {
-  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
-  throw new InvalidArgumentError(`"${text}" is not a namespace name.`);
-}
-
 function webhookUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === 'https:' && !url.search && !url.hash && !url.username) return text;
@@ -114,15 +108,5 @@ function duration(
   least: string,
   most = LONGEST_INTERVAL,
 ): Option {
-  const parse = (text: string): number => {
-    let ms: number;
-    try {
-      ms = parseDuration(text);
-    } catch (error) {
-      throw new InvalidArgumentError(messageOf(error));
-    }
-    if (ms >= parseDuration(least) && ms <= parseDuration(most)) return ms;
-    throw new InvalidArgumentError(`It must be from ${least} to ${most}.`);
-  };
-  return new Option(`${flag} <duration>`, description).argParser(parse).default(parseDuration(byDefault), byDefault);
+  return durationOption(flag, description, byDefault, [least, most]);
 }

@@ -1,22 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Condition, RuleStatus } from '../api/fields.ts';
+import type { RuleStatus } from '../api/fields.ts';
 import { RULE_RESOURCES } from '../api/names.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { unless } from '../kube/errors.ts';
 import { timestamp } from '../kube/time.ts';
 import { DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
 import type { Rule } from '../policy/compile.ts';
+import { readyCondition } from '../policy/rule.ts';
 import type { ControllerContext } from './context.ts';
 import type { Registration, Standing } from './registration/registration.ts';
-
-export function readyCondition({ object }: Rule): Condition | undefined {
-  return (object['status'] as RuleStatus | undefined)?.conditions?.find(({ type }) => type === 'Ready');
-}
-
-export function isReady(rule: Rule): boolean {
-  const condition = readyCondition(rule);
-  return condition?.status === 'True' && condition.observedGeneration === rule.object.metadata.generation;
-}
 
 /**
  * Writes the standing, and any other fields given, unless the status says all that already. The write is for this

@@ -1,11 +1,10 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
-import { canonicalJson } from '../api/digest.ts';
 import { BLOCKED_LABEL, RECORD_ANNOTATION } from '../api/names.ts';
 import { DeletionRecord, type RecordedOptions } from '../api/record.ts';
 import { validated } from '../api/validation.ts';
 import { isRecord, type KubeObject } from '../kube/objects.ts';
 import { timestamp } from '../kube/time.ts';
 import { rulesOf, type Finding, type HoldingRule } from './hold.ts';
+import { isSameSignature, signatureOf } from './signature.ts';
 
 export const BLOCKED_SELECTOR = `${BLOCKED_LABEL}=true`;
 
@@ -93,9 +92,7 @@ export function queuedRecord(object: KubeObject): DeletionRecord | undefined {
 }
 
 export function isSignedWith({ signature, ...unsigned }: DeletionRecord, key: Buffer): boolean {
-  const given = Buffer.from(signature);
-  const expected = Buffer.from(sign(unsigned, key));
-  return given.length === expected.length && timingSafeEqual(given, expected);
+  return isSameSignature(signature, sign(unsigned, key));
 }
 
 /** The parts of a review's DeleteOptions that a replay repeats, each only if it was sent. */
@@ -116,7 +113,5 @@ export function recordPatch({ metadata: { uid, resourceVersion } }: KubeObject, 
 }
 
 function sign(unsigned: Omit<DeletionRecord, 'signature'>, key: Buffer): string {
-  return createHmac('sha256', key)
-    .update(`blocked-deletion\n${canonicalJson(unsigned)}`)
-    .digest('base64url');
+  return signatureOf(key, 'blocked-deletion', unsigned);
 }

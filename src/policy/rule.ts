@@ -1,5 +1,5 @@
 import { digestOf } from '../api/digest.ts';
-import type { Enforced, RuleStatus } from '../api/fields.ts';
+import type { Condition, Enforced, RuleStatus } from '../api/fields.ts';
 import type { RuleKind } from '../api/names.ts';
 import { describeObject, identityOf, type Identity, type KubeObject } from '../kube/objects.ts';
 
@@ -33,4 +33,13 @@ export function ruleBase(object: KubeObject): RuleBase {
   const identity = identityOf(object) as RuleBase['identity'];
   const enforced = (object['status'] as RuleStatus | undefined)?.enforced;
   return { object, identity, title: describeObject(identity), digest: digestOf(object['spec']), enforced };
+}
+
+export function readyCondition({ object }: RuleBase): Condition | undefined {
+  return (object['status'] as RuleStatus | undefined)?.conditions?.find(({ type }) => type === 'Ready');
+}
+
+export function isReady(rule: RuleBase): boolean {
+  const condition = readyCondition(rule);
+  return condition?.status === 'True' && condition.observedGeneration === rule.object.metadata.generation;
 }

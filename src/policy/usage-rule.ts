@@ -1,7 +1,7 @@
 import { digestOf } from '../api/digest.ts';
 import { ClusterUsageSpec, UsageSpec, type UsageStatus } from '../api/usage.ts';
 import { FieldError, validated } from '../api/validation.ts';
-import type { Kind, KubeObject } from '../kube/objects.ts';
+import { isNamespaceName, type Kind, type KubeObject } from '../kube/objects.ts';
 import { checkEvictions } from './deletion-rule.ts';
 import { linkKey, rowOf, type Link, type Projection, type Query, type Row } from './projection.ts';
 import { DEFAULT_REPLAY, type RuleBase, type Terms } from './rule.ts';
@@ -95,7 +95,7 @@ function compileSide(spec: UsageSpec['of'], usage: KubeObject, which: 'of' | 'by
   if (!chosen) throw new FieldError(at, 'give a resourceRef with a name, or a resourceSelector');
   if (name && /[/%]/.test(name)) throw new FieldError([...at, 'resourceRef', 'name'], 'no name contains / or %');
   const namespace = chosen.namespace || usage.metadata.namespace;
-  if (namespace && !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(namespace)) {
+  if (namespace && !isNamespaceName(namespace)) {
     throw new FieldError([...at, name ? 'resourceRef' : 'resourceSelector', 'namespace'], 'is not a namespace name');
   }
   const { matchLabels = {}, matchControllerRef = false } = (name ? undefined : resourceSelector) ?? {};

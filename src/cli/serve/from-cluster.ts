@@ -7,7 +7,6 @@ import { openManagedCertificates } from '../../controllers/certificates/managed.
 import { lead } from '../../controllers/leader.ts';
 import { PathTokens } from '../../controllers/registration/path-tokens.ts';
 import { openSigningKey } from '../../controllers/signing-key.ts';
-import { isReady } from '../../controllers/status.ts';
 import { whoAmI } from '../../kube/access.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { Connection } from '../../kube/connection.ts';
@@ -16,6 +15,7 @@ import { leadWhileElected } from '../../kube/lease.ts';
 import type { ListWatch, WatchContext } from '../../kube/list-watch.ts';
 import { qualifiedPlural } from '../../kube/objects.ts';
 import { backOff, pause } from '../../kube/time.ts';
+import { isReady } from '../../policy/rule.ts';
 import { Events } from '../../reporting/events.ts';
 import { WatchedCluster } from '../../views/watched-cluster.ts';
 import { servingHosts, type Process, type Replica } from './replica.ts';

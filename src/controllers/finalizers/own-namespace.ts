@@ -1,7 +1,6 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
-import { canonicalJson } from '../../api/digest.ts';
 import { FINALIZER_POLICIES, INSTALLATION_NAME } from '../../api/names.ts';
 import { finalizersCarried, namespaceSteps, type Dependent } from '../../holds/cleanup.ts';
+import { isSameSignature, signatureOf } from '../../holds/signature.ts';
 import { asTarget } from '../../holds/situation.ts';
 import { messageOf, unless } from '../../kube/errors.ts';
 import { describeObject, identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
@@ -83,9 +82,7 @@ export class OwnNamespace {
     const namespace = await client.get(NAMESPACES, { name: boundaries.ownNamespace });
     if (!namespace || isTerminating(namespace)) return DONE;
 
-    const given = Buffer.from(intent.signature);
-    const expected = Buffer.from(this.#sign(rule, intent.target, namespace.metadata.uid));
-    if (given.length !== expected.length || !timingSafeEqual(given, expected))
+    if (!isSameSignature(intent.signature, this.#sign(rule, intent.target, namespace.metadata.uid)))
       return this.#drop(rule, 'the request was not signed for this policy, this spec and this namespace');
     const users = await this.#usersOf(aimed, namespace);
     const live = users.find((user) => !isTerminating(user));
@@ -147,8 +144,11 @@ export class OwnNamespace {
   }
 
   #sign({ identity, digest }: FinalizerRule, target: string, namespaceUid: string): string {
-    return createHmac('sha256', this.#context.signingKey.current())
-      .update(`own-namespace\n${canonicalJson([identity.uid, digest, target, namespaceUid])}`)
-      .digest('base64url');
+    return signatureOf(this.#context.signingKey.current(), 'own-namespace', [
+      identity.uid,
+      digest,
+      target,
+      namespaceUid,
+    ]);
   }
 }

@@ -1,3 +1,5 @@
+export type Route = 'validate' | 'mutate';
+
 /** Which rules a webhook asks: those that refuse, or those that only report. */
 export type HookScope = 'enforce' | 'report';
 
@@ -12,7 +14,7 @@ export interface HookPath {
   readonly scope: HookScope;
 }
 
-export function formatHookPath(route: 'validate' | 'mutate', { token, revision, stamp, scope }: HookPath): string {
+export function formatHookPath(route: Route, { token, revision, stamp, scope }: HookPath): string {
   return `/${route}/${token}/${revision}/${stamp}/${scope}`;
 }
 

@@ -3,6 +3,7 @@ import { FIELD_MANAGER, pathOf, type KubeClient } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { KubeObject } from '../../kube/objects.ts';
 import { backOff, pause } from '../../kube/time.ts';
+import type { Route } from './hook-path.ts';
 
 /** The name of the policy that is only ever created in a dry run. */
 export const PROBE_NAME = 'kubehold-probe';
@@ -25,14 +26,14 @@ export function isProbe(object: KubeObject): boolean {
 }
 
 /** The warning with which a webhook answers the probe. */
-export function probeEcho(route: 'validate' | 'mutate', stamp: string): string {
+export function probeEcho(route: Route, stamp: string): string {
   return `${PROBE_NAME} ${route} ${stamp}`;
 }
 
 /** Resolves once the API server calls these routes with this stamp, and gets answers. Throws if it does not soon. */
 export async function awaitInForce(
   client: KubeClient,
-  routes: readonly ('validate' | 'mutate')[],
+  routes: readonly Route[],
   stamp: string,
   signal: AbortSignal,
 ): Promise<void> {

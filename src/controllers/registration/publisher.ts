@@ -7,12 +7,10 @@ import type { ObjectMeta } from '../../kube/objects.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
 import type { ControllerContext } from '../context.ts';
 import { fitted } from './fitting.ts';
-import { formatHookPath } from './hook-path.ts';
+import { formatHookPath, type Route } from './hook-path.ts';
 import { CONFIGURATION, newToken, ONLY_CONFIGURATION, ROTATE_ANNOTATION } from './path-tokens.ts';
 import { awaitInForce } from './probe.ts';
 import { webhookOf, type ClientConfig, type Hook, type Webhook } from './webhooks.ts';
-
-export type Route = 'validate' | 'mutate';
 
 export const CONFIGURATIONS = { validate: VALIDATING_WEBHOOKS, mutate: MUTATING_WEBHOOKS } as const;
 

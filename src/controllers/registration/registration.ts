@@ -8,12 +8,14 @@ import { CLUSTER_ROLES, PODS } from '../../kube/resources.ts';
 import { pause } from '../../kube/time.ts';
 import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import type { Rule } from '../../policy/compile.ts';
+import { isReady, readyCondition } from '../../policy/rule.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { topics } from '../../views/wakeups.ts';
 import type { CertificateSource } from '../certificates/source.ts';
 import type { ControllerContext } from '../context.ts';
 import { Assessor, type Assessment, type Problem } from './assessor.ts';
-import { CONFIGURATIONS, Publisher, type PublisherOptions, type Route } from './publisher.ts';
+import type { Route } from './hook-path.ts';
+import { CONFIGURATIONS, Publisher, type PublisherOptions } from './publisher.ts';
 import { mutatingHooks, validatingHooks, type Registered } from './webhooks.ts';
 
 /** Whether a rule is in force, as its status should say. */
@@ -192,11 +194,7 @@ export class Registration {
 
   /** A rule that was Ready at this generation stays so: the outage is not its fault, and it fails closed. */
   #unconfirmedStanding({ rule, assessment }: Entry, error: unknown): Standing {
-    const status = rule.object['status'] as
-      { conditions?: (Problem & { status: string; observedGeneration: number })[] } | undefined;
-    const last = status?.conditions?.find(
-      (each) => each.status === 'True' && each.observedGeneration === rule.object.metadata.generation,
-    );
+    const last = isReady(rule) ? readyCondition(rule) : undefined;
     const base = { enforced: this.#lastEnforced(rule), usable: Boolean(assessment.usable) };
     if (assessment.problem) return { ...base, ready: false, ...assessment.problem };
     const known = this.standingOf(rule);

@@ -6,7 +6,7 @@ import { CRDS, NAMESPACE_NAME_LABEL, NAMESPACES, PODS } from '../../kube/resourc
 import type { LabelSelector } from '../../kube/selector.ts';
 import type { Rule } from '../../policy/compile.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
-import type { HookScope } from './hook-path.ts';
+import type { HookScope, Route } from './hook-path.ts';
 import { PROBE_LABEL } from './probe.ts';
 
 export interface ClientConfig {
@@ -134,7 +134,7 @@ export function mutatingHooks(registered: readonly Registered[], excluded: Reado
 
 export function webhookOf(
   { name, failurePolicy, rules, namespaceSelector, objectSelector, condition }: Hook,
-  route: 'validate' | 'mutate',
+  route: Route,
   clientConfig: ClientConfig,
 ): Webhook {
   const common = {
