@@ -11,7 +11,7 @@ const NAMESPACES = 100;
 const REVIEW_BYTES = 3_000;
 const ALL_GADGETS = '/apis/example.com/v1/gadgets';
 
-const namespaceOf = (index) => `team-${index % NAMESPACES}`;
+const namespaceOf = (index) => `checkout-team-${index % NAMESPACES}`;
 const gadgetName = (index) => `checkout-gadget-${index}`;
 const widgetName = (index) => `checkout-widget-${index}`;
 const uidOf = (prefix, index) => `${prefix}-9e05-45ca-8744-${String(index).padStart(12, '0')}`;

@@ -41,7 +41,7 @@ export function reportDecision(
     },
     outcome,
   );
-  if (authority && !dryRun && outcome !== 'allowed')
+  if (outcome !== 'allowed' && !dryRun && authority?.events.hasRoom)
     emitEvents(authority.events, plainText(request.userInfo.username ?? ''), decision);
 }
 

@@ -69,15 +69,17 @@ export async function decideDeletion(call: Call, setting: Setting, stored: KubeO
     };
     return { outcome: 'overridden', verdict, object, finding, overrideReason: override.reason };
   }
-  const refusal = { object, finding, override, inCollection: call.request.name === undefined };
-  if (finding.holds.length === 0)
-    return { outcome: 'undecided', verdict: undecided(undecidedMessage(refusal)), object, finding };
+  const inCollection = call.request.name === undefined;
+  if (finding.holds.length === 0) {
+    const verdict = undecided(undecidedMessage({ object, finding, override, inCollection }));
+    return { outcome: 'undecided', verdict, object, finding };
+  }
 
   const queueing = await queueDeletion(call, setting, stored, finding);
   const cycle = await cycleIn(inquiry, finding);
   return {
     outcome: 'refused',
-    verdict: held(refusalMessage({ ...refusal, queueing, cycle })),
+    verdict: held(refusalMessage({ object, finding, override, inCollection, queueing, cycle })),
     object,
     finding,
     queueing,

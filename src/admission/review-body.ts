@@ -54,7 +54,10 @@ export function readBody(request: IncomingMessage, weigh: Weigh): Promise<Buffer
         fail(error);
       }
     };
-    const onEnd = (): void => resolve(Buffer.concat(stop(), size));
+    const onEnd = (): void => {
+      const all = stop();
+      resolve(all.length === 1 && all[0] ? all[0] : Buffer.concat(all, size));
+    };
     const onClose = (): void => fail(new BadReview(400, 'the connection closed before the end of the review'));
     if (request.destroyed) onClose();
     else if (Number(request.headers['content-length']) > MAX_REVIEW_BYTES) fail(tooLarge());

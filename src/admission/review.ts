@@ -135,16 +135,19 @@ export function reviewParser(): (body: Buffer, weigh?: (bytes: number) => void) 
   };
 }
 
-const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = Buffer.from('"\\,:[{]}');
+const PUNCTUATION = Buffer.from('"\\,:[{]}');
 
 /** Throws past a limit: parsed, 32 MiB of brackets would take gigabytes. */
 function countValues(body: Buffer): number {
+  // In locals, because this loop runs for every byte of every review.
+  const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, OPEN_MAP, CLOSE_LIST, CLOSE_MAP] = PUNCTUATION;
+  const { length } = body;
   let depth = 0;
   let values = 0;
-  for (let at = 0; at < body.length; at++) {
+  for (let at = 0; at < length; at++) {
     const byte = body[at];
     if (byte === QUOTE) {
-      for (at++; at < body.length && body[at] !== QUOTE; at++) if (body[at] === BACKSLASH) at++;
+      for (at++; at < length && body[at] !== QUOTE; at++) if (body[at] === BACKSLASH) at++;
     } else if (byte === OPEN_LIST || byte === OPEN_MAP) {
       values++;
       if (++depth > MAX_NESTING) throw new BadReview(400, `the review is nested more than ${MAX_NESTING} deep`);

@@ -29,7 +29,15 @@ export const invalid = denial(400, 'BadRequest');
 export const forbidden = denial(403, 'Forbidden');
 
 export function encodeVerdict(uid: string, { allowed, status, warnings, auditAnnotations, patch }: Verdict): string {
-  const patched = patch && { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
-  const response = { uid, allowed, status, warnings, auditAnnotations, ...patched };
+  const encoded = patch && Buffer.from(JSON.stringify(patch)).toString('base64');
+  const response = {
+    uid,
+    allowed,
+    status,
+    warnings,
+    auditAnnotations,
+    patchType: patch && 'JSONPatch',
+    patch: encoded,
+  };
   return JSON.stringify({ apiVersion: REVIEW_API_VERSION, kind: 'AdmissionReview', response });
 }

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { AddressInfo } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import type { SecureContextOptions } from 'node:tls';
 import Fastify, { type FastifyReply, type FastifyRequest } from 'fastify';
 import type { CertificateSource } from '../controllers/certificates/source.ts';
@@ -64,6 +65,7 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
 
   const parse = reviewParser();
   const budget = new ReviewBudget();
+  const inStep = pacemaker();
   const progress = new EventEmitter();
   let unanswered = 0;
   let waiting = 0;
@@ -88,7 +90,7 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
     });
     const weigh = budget.share();
     try {
-      const review = parse(await readBody(request.raw, weigh), weigh);
+      const review = parse(await readBody(request.raw, weigh).then(inStep), weigh);
       const verdict = await decide(route, { request: review, path, deadline });
       void reply.type('application/json');
       return encodeVerdict(review.uid, verdict);
@@ -132,6 +134,15 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
       app.server.closeAllConnections();
     },
   };
+}
+
+/**
+ * Lets what arrives in one turn of the event loop go on together at its end. Reviews then pass each stage side by
+ * side, while its code is in the processor's cache, and share their reads and their write to the log.
+ */
+function pacemaker(): <T>(value: T) => Promise<T> {
+  let turn: Promise<unknown> | undefined;
+  return (value) => (turn ??= setImmediate().then(() => (turn = undefined))).then(() => value);
 }
 
 /** The API server appends its own timeout, as `?timeout=10s`. */

@@ -2,7 +2,7 @@ import { hasCode } from '../kube/errors.ts';
 import { identityOf, type Identity } from '../kube/objects.ts';
 import type { LapsedRule } from '../policy/rule-book.ts';
 import { UnservedVersion } from '../views/view.ts';
-import { merged, NOTHING, type Doubt, type Finding, type HoldingRule } from './hold.ts';
+import { gathered, NOTHING, type Doubt, type Finding, type HoldingRule } from './hold.ts';
 import { policyHolds, type Effort } from './policy-holds.ts';
 import { isExcluded, selectorsMatch, type Situation, type Subject } from './situation.ts';
 import { usageHolds } from './usage-holds.ts';
@@ -28,7 +28,7 @@ export async function directHolds(
   }
   const usages = rules.usagesFor(on).filter(counts);
   if (usages.length > 0) findings.push(usageHolds(situation, usages, subject.object, effort));
-  return merged(await Promise.all(findings));
+  return await gathered(findings);
 }
 
 export function orDoubt(rule: HoldingRule, on: Identity, finding: Promise<Finding>): Promise<Finding> {

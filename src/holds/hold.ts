@@ -48,6 +48,11 @@ export function merged(findings: readonly Finding[]): Finding {
   return { holds: findings.flatMap(({ holds }) => holds), doubts: findings.flatMap(({ doubts }) => doubts) };
 }
 
+/** Waits for all of them. Most objects have one rule with one relation, which then costs no further promise. */
+export function gathered(findings: readonly Promise<Finding>[]): Promise<Finding> {
+  return findings.length > 1 ? Promise.all(findings).then(merged) : (findings[0] ?? Promise.resolve(NOTHING));
+}
+
 export function isNothing({ holds, doubts }: Finding): boolean {
   return holds.length === 0 && doubts.length === 0;
 }
@@ -67,7 +72,8 @@ export function allowsReplay({ rule, contained }: Hold | Doubt): boolean {
 
 /** The rules behind these claims, each once. */
 export function rulesOf(claims: readonly (Hold | Doubt)[]): HoldingRule[] {
-  return [...new Map(claims.map(({ rule }) => [rule.identity.uid, rule])).values()];
+  const rules = claims.map(({ rule }) => rule);
+  return rules.length < 2 ? rules : [...new Map(rules.map((rule) => [rule.identity.uid, rule])).values()];
 }
 
 export function holderOf({ apiVersion, kind }: Kind, { namespace, name, uid, pendingFinalizers }: Row): Holder {

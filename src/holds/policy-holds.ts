@@ -2,7 +2,7 @@ import { describeObject, identityOf, type Identity, type KubeObject } from '../k
 import type { DeletionRule } from '../policy/deletion-rule.ts';
 import { isFailure, type Row } from '../policy/projection.ts';
 import type { Relation } from '../policy/relation.ts';
-import { holderOf, merged, NOTHING, type Doubt, type Finding, type Hold } from './hold.ts';
+import { gathered, holderOf, NOTHING, type Doubt, type Finding, type Hold } from './hold.ts';
 import { asTarget, type Situation, type Subject } from './situation.ts';
 import { waitsFor } from './waiting.ts';
 
@@ -36,7 +36,7 @@ export async function policyHolds(
       doubts: [{ rule, on, cause }],
     })),
   );
-  return merged(await Promise.all(findings));
+  return await gathered(findings);
 }
 
 async function relationHolds(

@@ -15,6 +15,8 @@ export interface ListOptions extends ReadOptions {
   readonly labelSelector?: string | undefined;
   readonly fieldSelector?: string | undefined;
   readonly pageSize?: number;
+  /** Sizes each page after the first to weigh about this much at most, going by the objects of the one before. */
+  readonly pageBytes?: number;
 }
 
 export interface Page {
@@ -103,14 +105,15 @@ export class KubeClient {
 
   /** The pages are one snapshot. Throws 410 if the caller is so slow that it is compacted away. */
   async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<Page> {
-    const { labelSelector, fieldSelector, metadataOnly } = options;
-    const limit = String(options.pageSize ?? (metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE));
+    const { labelSelector, fieldSelector, metadataOnly, pageBytes } = options;
+    const usual = metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE;
+    let limit = options.pageSize ?? usual;
     let next: string | undefined;
     do {
       const response = await this.request({
         method: 'GET',
         path: collectionPath(resource, options.namespace),
-        query: { labelSelector, fieldSelector, limit, continue: next },
+        query: { labelSelector, fieldSelector, limit: String(limit), continue: next },
         headers: accept(options, 'PartialObjectMetadataList'),
       });
       const list = response.body as {
@@ -119,6 +122,8 @@ export class KubeClient {
       };
       next = list.metadata.continue;
       const items = (list.items ?? []).map((item) => withKind(resource, item));
+      if (pageBytes && items.length > 0)
+        limit = Math.min(Math.ceil((pageBytes * items.length) / response.length), usual);
       yield { items, resourceVersion: list.metadata.resourceVersion };
     } while (next);
   }

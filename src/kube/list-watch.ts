@@ -22,6 +22,9 @@ export interface WatchContext {
   readonly running?: Set<ListWatch>;
 }
 
+/** A page is in memory whole, so a limit on its weight makes memory independent of the objects' size. */
+const PAGING = { pageSize: 100, pageBytes: 1024 * 1024 };
+
 const FIRST_RETRY_MS = 100;
 
 /** Short enough that a CRD or a role that arrives is noticed within 5 s. */
@@ -107,7 +110,7 @@ export class ListWatch {
     try {
       let resourceVersion: string | undefined;
       this.#sink.beginList();
-      for await (const page of client.pages(this.resource, this.#options)) {
+      for await (const page of client.pages(this.resource, { ...this.#options, ...PAGING })) {
         for (const object of page.items) this.#sink.put(object);
         resourceVersion = page.resourceVersion;
       }

@@ -21,6 +21,8 @@ export interface Request {
 export interface Response {
   readonly body: unknown;
   readonly warnings: readonly string[];
+  /** Of the body, in characters. */
+  readonly length: number;
 }
 
 /** Above the 10 s that the API server may itself spend waiting for a webhook. */
@@ -36,7 +38,10 @@ export async function send(connection: Connection, request: Request): Promise<Re
     const response = await open(connection, request, Math.max(deadline - performance.now(), 0));
     const text = await readText(connection, response);
     const code = response.statusCode ?? 0;
-    if (code < 300) return { body: parseAnswer(connection, text), warnings: response.headersDistinct['warning'] ?? [] };
+    if (code < 300) {
+      const warnings = response.headersDistinct['warning'] ?? [];
+      return { body: parseAnswer(connection, text), warnings, length: text.length };
+    }
 
     const waitMs = Number(response.headers['retry-after']) * 1000;
     const mayRetry = code === 429 && attempt < MAX_RETRIES && performance.now() + waitMs < deadline;

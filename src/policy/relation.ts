@@ -62,9 +62,10 @@ export class Relation {
     if (own.length === 0) return undefined;
     const { namespace, uid } = target.metadata;
     const scopes = namespace ? [namespace, ''] : [''];
-    const wanted = own.flatMap((key) =>
-      scopes.map((scope) => ({ key: linkKey(scope, key.value), within: key.namespace })),
-    );
+    const wanted: { key: string; within: string | undefined }[] = [];
+    for (const key of own) {
+      for (const scope of scopes) wanted.push({ key: linkKey(scope, key.value), within: key.namespace });
+    }
     const failureKeys = scopes.map((scope) => linkKey(scope, ''));
     const fits = (link: Link, row: Row): boolean =>
       isFailure(link)
@@ -74,7 +75,7 @@ export class Relation {
       projection: this.projection(Boolean(namespace)),
       namespace: this.crossesNamespaces ? undefined : namespace,
       keys: [...wanted.map(({ key }) => key), ...failureKeys],
-      narrowing: this.#narrowsBy && { ...this.#narrowsBy, values: own.map(({ value }) => value) },
+      narrowing: this.#narrowsBy && { label: this.#narrowsBy.label, values: own.map(({ value }) => value) },
       pick: (row) => (row.uid === uid ? undefined : row.links.find((link) => fits(link, row))),
     };
   }

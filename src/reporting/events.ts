@@ -50,10 +50,15 @@ export class Events {
     this.#log = log;
   }
 
+  /** False while every Event would be dropped, so that a caller need not word one. */
+  get hasRoom(): boolean {
+    return this.#overall.hasToken(performance.now()) && this.#pending.length < OVERALL.burst;
+  }
+
   /** Returns at once and never throws. `kubectl describe` finds the Event only if `about` has the object's UID. */
   emit(about: Identity, type: 'Normal' | 'Warning', reason: string, message: string): void {
+    if (!this.hasRoom) return;
     const now = performance.now();
-    if (!this.#overall.hasToken(now) || this.#pending.length >= OVERALL.burst) return;
     const key = about.uid ?? identityKey(about);
     const object = this.#objects.get(key) ?? { tokens: new TokenBucket(PER_OBJECT), sentAt: new Map<string, number>() };
     if (!object.tokens.hasToken(now)) return;

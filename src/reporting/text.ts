@@ -2,6 +2,7 @@ import { groupOf, type Identity } from '../kube/objects.ts';
 
 /** Users' text on one line, with whatever could move a cursor or reorder the line written out as an escape. */
 export function plainText(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text;
   return text
     .replace(/\s*\n\s*/g, ' ')
     .replace(

@@ -2,26 +2,31 @@ import type { Address } from '../kube/objects.ts';
 import type { Query, Row } from '../policy/projection.ts';
 
 /** The rows of one projection, by address and by key. */
-export class RowTable {
+export class RowTable<R extends Row = Row> {
   /** By namespace, then name, so that no row needs a key string of its own. */
-  readonly #byAddress = new Map<string, Map<string, Row>>();
+  readonly #byAddress = new Map<string, Map<string, R>>();
   /** Most keys have one row, and a Set costs more than the row. */
-  readonly #byKey = new Map<string, Row | Set<Row>>();
+  readonly #byKey = new Map<string, R | Set<R>>();
 
-  constructor(rows: Iterable<Row> = []) {
+  constructor(rows: Iterable<R> = []) {
     for (const row of rows) this.put(row);
   }
 
-  get({ namespace = '', name }: Address): Row | undefined {
+  get({ namespace = '', name }: Address): R | undefined {
     return this.#byAddress.get(namespace)?.get(name);
   }
 
-  *rows(): Generator<Row> {
+  /** How many rows each namespace has. Cluster-scoped objects are under ''. */
+  *sizes(): Generator<readonly [namespace: string, rows: number]> {
+    for (const [namespace, rows] of this.#byAddress) yield [namespace, rows.size];
+  }
+
+  *rows(): Generator<R> {
     for (const rows of this.#byAddress.values()) yield* rows.values();
   }
 
-  find(query: Query): Row[] {
-    const found = new Set<Row>();
+  find(query: Query): R[] {
+    const found = new Set<R>();
     for (const key of query.keys) {
       const rows = this.#byKey.get(key);
       if (!rows) continue;
@@ -33,10 +38,10 @@ export class RowTable {
   }
 
   /** Returns the row that it replaces. */
-  put(row: Row): Row | undefined {
+  put(row: R): R | undefined {
     const before = this.remove(row);
     const { namespace = '', name } = row;
-    const siblings = this.#byAddress.get(namespace) ?? new Map<string, Row>();
+    const siblings = this.#byAddress.get(namespace) ?? new Map<string, R>();
     this.#byAddress.set(namespace, siblings.set(name, row));
     for (const { key } of row.links) {
       const rows = this.#byKey.get(key);
@@ -47,7 +52,7 @@ export class RowTable {
   }
 
   /** Returns the row that was there. */
-  remove({ namespace = '', name }: Address): Row | undefined {
+  remove({ namespace = '', name }: Address): R | undefined {
     const siblings = this.#byAddress.get(namespace);
     const row = siblings?.get(name);
     if (!siblings || !row) return undefined;

@@ -9,14 +9,21 @@ export interface Demand {
   readonly projection: Projection;
 }
 
+/** Most writes change nothing that a row says. It is then updated in place, so that even a whole list leaves no garbage. */
+interface IndexedRow extends Row {
+  resourceVersion: string;
+  /** The number of the last list that had begun when the object was seen. */
+  listing: number;
+}
+
 /** One watch, feeding a table for each projection of its kind. */
 class KindIndex {
   readonly watch: ListWatch;
-  readonly tables = new Map<string, { readonly projection: Projection; readonly table: RowTable }>();
+  readonly tables = new Map<string, { readonly projection: Projection; readonly table: RowTable<IndexedRow> }>();
   /** Resolves once the first list has succeeded or failed. */
   readonly attempted: Promise<void>;
   readonly #announce: (topic: string) => void;
-  #unseen = new Set<Row>();
+  #listing = 0;
   #hasListed = false;
 
   constructor(context: WatchContext, resource: Resource, projections: Projection[], announce: (topic: string) => void) {
@@ -28,7 +35,7 @@ class KindIndex {
       resource,
       { metadataOnly },
       {
-        beginList: () => (this.#unseen = new Set([...this.tables.values()].flatMap(({ table }) => [...table.rows()]))),
+        beginList: () => this.#listing++,
         put: (object) => this.#put(object),
         endList: () => this.#sweep(),
         remove: ({ metadata }) => {
@@ -43,21 +50,24 @@ class KindIndex {
   #put(object: KubeObject): void {
     for (const [id, { projection, table }] of this.tables) {
       const before = table.get(object.metadata);
-      if (before) this.#unseen.delete(before);
+      if (before) before.listing = this.#listing;
       if (before?.resourceVersion === object.metadata.resourceVersion) continue;
       const row = rowOf(projection, object);
-      table.put(row);
-      this.#report(id, before, row);
+      if (before && holdsAlike(before, row) && before.links.every(({ via }, index) => via === row.links[index]?.via)) {
+        before.resourceVersion = row.resourceVersion;
+      } else {
+        table.put(indexed(row, this.#listing));
+        this.#report(id, before, row);
+      }
     }
   }
 
   #sweep(): void {
     for (const [id, { table }] of this.tables) {
-      for (const row of this.#unseen) {
-        if (table.get(row) === row) this.#report(id, table.remove(row), undefined);
+      for (const row of table.rows()) {
+        if (row.listing < this.#listing) this.#report(id, table.remove(row), undefined);
       }
     }
-    this.#unseen = new Set();
     // An object that came and went while the watch was broken leaves no difference to report.
     if (this.watch.live || !this.#hasListed) this.#announce(topics.everything);
     this.#hasListed = true;
@@ -70,6 +80,15 @@ class KindIndex {
     const namespace = (now ?? before)?.namespace;
     if (namespace && links.length > 0) this.#announce(topics.contentsOf(namespace));
   }
+}
+
+/** Spelled out, and with the links copied, because a spread object and a grown array both take far more memory. */
+function indexed(
+  { namespace, name, uid, resourceVersion, pendingFinalizers, links }: Row,
+  listing: number,
+): IndexedRow {
+  const kept = links.length > 0 ? links.slice() : links;
+  return { namespace, name, uid, resourceVersion, pendingFinalizers, links: kept, listing };
 }
 
 function holdsAlike(a: Row, b: Row): boolean {

@@ -1,7 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
-import { destination, pino, stdTimeFunctions } from 'pino';
 import { Admission } from '../../admission/admission.ts';
 import { startOpsServer } from '../../admission/ops-server.ts';
 import { startWebhookServer } from '../../admission/webhook-server.ts';
@@ -10,21 +9,15 @@ import { messageOf } from '../../kube/errors.ts';
 import { pause } from '../../kube/time.ts';
 import { Metrics } from '../../reporting/metrics.ts';
 import type { ServeOptions } from '../serve.ts';
+import { keepHeapSmall } from './heap.ts';
+import { openLogs } from './log.ts';
 import type { Process, Replica } from './replica.ts';
-
-/** Lines are dropped once this much waits for a reader that has stalled. It is about 40,000 decisions. */
-const MAX_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024;
-
-/** Nor may such a reader keep the process from ending. */
-const LOG_FLUSH_MS = 2_000;
 
 /** Serves until SIGTERM or SIGINT, then drains and exits. */
 export async function runServer(options: ServeOptions): Promise<void> {
   const { host, namespace, logLevel } = options;
-  const formatters = { level: (level: string) => ({ level }) };
-  const output = destination({ sync: false, maxLength: MAX_UNWRITTEN_LOG_BYTES });
-  const log = pino({ level: logLevel, base: null, timestamp: stdTimeFunctions.isoTime, formatters }, output);
-  const audit = log.child({}, { level: logLevel === 'silent' ? 'silent' : 'info' });
+  const { log, audit, close: closeLogs } = openLogs(logLevel);
+  keepHeapSmall();
   const metrics = new Metrics();
   const boundaries = {
     ownNamespace: namespace,
@@ -66,10 +59,7 @@ export async function runServer(options: ServeOptions): Promise<void> {
   }
   stopped.abort();
   log.info('stopped');
-  // The watches may still have something to say, and a closed destination throws.
-  log.level = audit.level = 'silent';
-  // `process.exit` would not wait for a write that has begun.
-  await Promise.race([new Promise((resolve) => output.once('close', resolve).end()), pause(LOG_FLUSH_MS)]);
+  await closeLogs();
   process.exit(0);
 }
 
