@@ -4,11 +4,15 @@ import { RULE_RESOURCES } from '../api/names.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { unless } from '../kube/errors.ts';
 import { timestamp } from '../kube/time.ts';
-import { DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
 import type { Rule } from '../policy/compile.ts';
 import { readyCondition } from '../policy/rule.ts';
 import type { ControllerContext } from './context.ts';
+import { withScopeWarning } from './large-scopes.ts';
 import type { Registration, Standing } from './registration/registration.ts';
+
+/** Scopes grow without any change to a policy. Looking costs no API call, only a pass over the index's namespaces. */
+const CENSUS_MS = 5_000;
 
 /**
  * Writes the standing, and any other fields given, unless the status says all that already. The write is for this
@@ -36,12 +40,15 @@ export async function writeStatus(
 }
 
 /** Keeps the Ready condition of every policy. Usages have a controller of their own. */
-export function runPolicyStatus({ cluster, client, log, signal }: ControllerContext, registration: Registration): void {
+export function runPolicyStatus(context: ControllerContext, registration: Registration): void {
+  const { cluster, client, boundaries, log, signal } = context;
+  const census = { hints: cluster.hints, excludedNamespaces: boundaries.excludedNamespaces };
   const reconcile = async (uid: string): Promise<Outcome> => {
     const rule = cluster.rules.book().get(uid);
     const standing = rule && registration.standingOf(rule);
-    if (rule && standing) await writeStatus(client, rule, standing);
-    return DONE;
+    if (!rule || !standing) return DONE;
+    await writeStatus(client, rule, withScopeWarning(census, rule, standing));
+    return rule.type === 'deletion' && !rule.cached ? againAfter(CENSUS_MS) : DONE;
   };
   const queue = new WorkQueue({ name: 'status', concurrency: 8, reconcile, log, signal });
   const wake = (rule: Rule | undefined): void => {

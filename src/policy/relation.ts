@@ -49,6 +49,11 @@ export class Relation {
     this.#forClusterTarget = this.#project(spec, false);
   }
 
+  /** Whether the others' only key is their name, so that a GET finds them. */
+  get isByName(): boolean {
+    return this.#narrowsBy !== undefined && this.#narrowsBy.label === undefined;
+  }
+
   projection(targetIsNamespaced: boolean): Projection {
     return targetIsNamespaced ? this.#forNamespacedTarget : this.#forClusterTarget;
   }

@@ -32,8 +32,8 @@ export class WatchedCluster implements Announcer {
   readonly namespaces: Mirror<NamespaceState>;
   /** Resolves once this replica can decide. A kind that cannot be listed does not hold it up. */
   readonly synced: Promise<void>;
+  readonly hints: Hints;
   readonly #index: WatchedIndex;
-  readonly #hints: Hints;
   readonly #reads: LiveReads;
   readonly #forControllers: boolean;
   readonly #listeners = new Set<(topic: string) => void>();
@@ -52,7 +52,7 @@ export class WatchedCluster implements Announcer {
       terminating: isTerminating(object),
     }));
     const crds = new Mirror(context, CRDS, { metadataOnly: true }, ({ metadata }) => metadata.name);
-    this.#hints = {
+    this.hints = {
       crdsIn: (group) => crds.values().filter((name) => groupOfCrd(name) === group),
       table: (projection) => this.#index.table(projection),
       namespace: (name) => (this.namespaces.watch.live ? this.namespaces.get({ name }) : undefined),
@@ -60,7 +60,7 @@ export class WatchedCluster implements Announcer {
     this.#reads = new LiveReads({
       client,
       discovery: this.discovery,
-      hints: this.#hints,
+      hints: this.hints,
       kubeholdMayDelete: (resource, namespace) => isAllowed(client, { verb: 'delete', resource, namespace }),
       onForbidden: () => this.#announce(topics.forbidden),
     });
@@ -92,7 +92,7 @@ export class WatchedCluster implements Announcer {
 
   /** Answers from the watches wherever it can. */
   watched(options?: ViewOptions): View {
-    return new WatchedView(this.#reads, this.#hints, options);
+    return new WatchedView(this.#reads, this.hints, options);
   }
 
   onTopic(listener: (topic: string) => void, signal: AbortSignal): void {
