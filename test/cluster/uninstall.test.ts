@@ -78,6 +78,10 @@ it('removes nothing while a server leads, and everything once it is dead', async
 
   const rehearsal = await cluster.kubehold(['uninstall', '--dry-run']);
   expect(rehearsal.stdout).toMatch(new RegExp(`being deleted already.*\n.*Gadget ${namespace}/going`));
+  expect(await cluster.kubehold(['uninstall', '--yes', '-n', namespace])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`in namespace ${NAMESPACE}, not in ${namespace}`),
+  });
   expect(await cluster.kubehold(['uninstall'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
   expect(await cluster.kubehold(['uninstall', '--yes', '--timeout', '1s'])).toMatchObject({
     code: 2,

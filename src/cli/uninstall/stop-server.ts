@@ -1,6 +1,7 @@
 import { formatDuration } from '../../api/duration.ts';
 import { INSTALLATION_NAME } from '../../api/names.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { unless } from '../../kube/errors.ts';
 import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { LEASES } from '../../kube/resources.ts';
 import { pause } from '../../kube/time.ts';
@@ -22,6 +23,14 @@ export interface Deployment extends KubeObject {
 export async function readDeployments(client: KubeClient, namespace: string): Promise<Deployment[]> {
   const found = await Promise.all(DEPLOYMENT_NAMES.map((name) => client.get(DEPLOYMENTS, { namespace, name })));
   return found.filter((deployment) => deployment !== undefined) as Deployment[];
+}
+
+/** Throws if Kubehold's Lease is in another namespace only: a server there would be taken for stopped. */
+export async function requireServerIn(client: KubeClient, namespace: string): Promise<void> {
+  const options = { fieldSelector: `metadata.name=${INSTALLATION_NAME}`, metadataOnly: true };
+  const homes = ((await unless([403], client.list(LEASES, options))) ?? []).map(({ metadata }) => metadata.namespace);
+  if (homes.length === 0 || homes.includes(namespace)) return;
+  throw new Error(`Kubehold's Lease is in namespace ${homes.join(' and ')}, not in ${namespace}; name that with -n`);
 }
 
 /** The Deployment still knows this when the webhook configurations are gone. */

@@ -8,7 +8,7 @@ import { withConsent } from '../terminal/consent.ts';
 import { abridged, treeLines, type Branch } from '../terminal/layout.ts';
 import { EXIT, paragraphs, print, section, type Exit, type Line } from '../terminal/output.ts';
 import { findLeftovers, type Finalized, type Leftovers } from './leftovers.ts';
-import { excludedBy, readDeployments, stopServer, type Deployment } from './stop-server.ts';
+import { excludedBy, readDeployments, requireServerIn, stopServer, type Deployment } from './stop-server.ts';
 import { sweep, titleOf } from './sweep.ts';
 
 export interface UninstallFlags extends ClusterFlags, ChangeFlags {
@@ -31,6 +31,7 @@ export async function uninstall(flags: UninstallFlags): Promise<Exit> {
   const own = { ...flags, kubeholdNamespace: flags.namespace };
   const { ownNamespace } = boundariesOf(own, installation);
   const deployments = await readDeployments(client, ownNamespace);
+  if (deployments.length === 0 && !installation.namespace) await requireServerIn(client, ownNamespace);
   const excludedNamespaces = installation.excludedNamespaces ?? excludedBy(deployments);
   const boundaries = boundariesOf(own, { ...installation, excludedNamespaces });
   const configurations: Resource[] = [];
