@@ -3,7 +3,10 @@ import { command, excludeOption, filesOption, namespaceOption, outputOption } fr
 import type { CheckFlags } from './files/check.ts';
 
 export function checkCommand(): Command {
-  const examples = ['kubehold check -f policies/', 'helm template ./shop | kubehold check -f policies/ --objects -'];
+  const examples = [
+    'kubectl hold check -f policies/',
+    'helm template ./shop | kubectl hold check -f policies/ --objects -',
+  ];
   const options = [
     filesOption('policies and Usages').makeOptionMandatory(),
     new Option('--objects <path...>', 'also show which of these objects would be held, and by what'),

@@ -323,6 +323,69 @@ Gadget lamp
     for (const object of [keeper, shared, safe]) expect(await cluster.get(object)).toBeDefined();
   });
 
+  /** Compares the preview with the deletion itself. */
+  async function expectToGo(requested, cascade, going, staying = []) {
+    const { kind, metadata } = requested;
+    const args = [kind, metadata.name, '-n', metadata.namespace, `--cascade=${cascade}`];
+    const { objects, warnings } = await ask(['preview', ...args]);
+    expect(warnings).toEqual([]);
+    expect(names(objects.filter(({ outcome }) => outcome === 'removed')).sort()).toEqual(
+      [requested, ...going].map((object) => object.metadata.name).sort(),
+    );
+    await cluster.kubectl(['delete', '--wait=false', ...args]);
+    for (const object of [requested, ...going]) await cluster.gone(object);
+    for (const object of staying) expect((await cluster.get(object)).metadata.deletionTimestamp).toBeUndefined();
+  }
+
+  it('follows earlier deletions that it unblocks', async () => {
+    const namespace = await cluster.namespace();
+    const [user, first, second] = await cluster.apply(
+      ['user', 'first', 'second'].map((name) => configMap(namespace, name)),
+    );
+    const held = await cluster.apply([
+      configMap(namespace, 'garbage', ownedBy(first)),
+      configMap(namespace, 'awaited', ownedBy(second)),
+    ]);
+    const usages = await cluster.apply(
+      held.map((of) => usage(namespace, `of-${of.metadata.name}`, { of: ref(of), by: ref(user) })),
+    );
+    await Promise.all(usages.map((each) => cluster.ready(each)));
+    await cluster.delete(first);
+    await cluster.kubectl(['delete', 'cm/second', '-n', namespace, '--cascade=foreground', '--wait=false']);
+    const { objects } = await ask(['stuck', '-n', namespace]);
+    expect(objects[0].finalizers[0].objects).toMatchObject([
+      { object: { name: 'awaited' }, note: `held by ConfigMap ${namespace}/user (Usage ${namespace}/of-awaited)` },
+    ]);
+    await expectToGo(user, 'background', [second, ...held, ...usages]);
+  });
+
+  it('spares what a dependent orphans, and a queued object that its holder orphans', async () => {
+    const namespace = await cluster.namespace();
+    const top = await cluster.create(configMap(namespace, 'top'));
+    const middle = await cluster.create(configMap(namespace, 'middle', { ...ownedBy(top), finalizers: ['orphan'] }));
+    await expectToGo(top, 'background', [middle], [await cluster.create(configMap(namespace, 'low', ownedBy(middle)))]);
+
+    const lamp = await cluster.create(gadget(namespace, 'lamp', ['bulb']));
+    const bulb = await cluster.create(widget(namespace, 'bulb', ownedBy(lamp)));
+    expect(await cluster.delete(bulb)).toMatchObject({ code: 409 });
+    await expectToGo(lamp, 'orphan', [], [bulb]);
+  });
+
+  it('lets a user that owns its Usage go in the foreground', async () => {
+    const namespace = await cluster.namespace();
+    const [user, used] = await cluster.apply([configMap(namespace, 'user'), configMap(namespace, 'used')]);
+    const uses = usage(namespace, 'uses', { of: ref(used), by: ref(user) });
+    await cluster.ready(await cluster.create({ ...uses, metadata: { ...uses.metadata, ...ownedBy(user) } }));
+    await expectToGo(user, 'foreground', [uses], [used]);
+  });
+
+  it('knows the namespaces that Kubernetes never deletes', async () => {
+    for (const name of ['default', 'kube-public', 'kube-system']) {
+      expect(await ask(['preview', `ns/${name}`])).toMatchObject({ code: 1, refused: true, objects: [] });
+      expect(await cluster.delete(namespaceNamed(name))).toMatchObject({ code: 403 });
+    }
+  });
+
   it('takes a file in its order, and exits 1 on a refusal', async () => {
     const { namespace } = await chain();
     const [bulb, lamp] = [widget(undefined, 'bulb'), gadget(undefined, 'lamp')];
@@ -359,6 +422,17 @@ Gadget lamp
   });
 });
 
+it.each(['graph', 'queue', 'stuck', 'cancel --all', 'preview -f -'])(
+  '%s gives no all-clear for a typo',
+  async (line) => {
+    const input = JSON.stringify(configMap(undefined, 'kube-root-ca.crt'));
+    expect(await cluster.kubehold([...line.split(' '), '-n', 'defualt'], { input })).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/no Namespace defualt; did you mean default|is defualt the right namespace/),
+    });
+  },
+);
+
 describe('with the server down', () => {
   it('still answers, names what a cleanup has left, and says when the webhook is gone', async () => {
     const { namespace, lamp } = await chain();
@@ -375,7 +449,7 @@ describe('with the server down', () => {
       },
     ]);
     const why = ['why', 'widget/bulb', '-n', namespace];
-    expect(await ask(why)).toMatchObject({ code: 1, warnings: [] });
+    expect(await ask(why)).toMatchObject({ code: 1, warnings: [expect.stringContaining('no replica')] });
     await cluster.kubectl(['delete', 'validatingwebhookconfiguration', 'kubehold']);
     expect((await ask(why)).warnings).toEqual([expect.stringContaining('is missing')]);
   });

@@ -3,7 +3,7 @@ import type { Boundaries } from '../../controllers/context.ts';
 import type { Hook, Webhook } from '../../controllers/registration/webhooks.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasCode, unless } from '../../kube/errors.ts';
-import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
+import { LEASES, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
 import type { ClusterFlags } from '../flags.ts';
 
 /** What the webhook configurations tell. Their paths are secret, so nothing else of them leaves this file. */
@@ -41,6 +41,17 @@ export function boundariesOf(flags: ClusterFlags, learnt: Partial<Installation> 
   const ownNamespace = flags.kubeholdNamespace ?? learnt.namespace ?? DEFAULT_NAMESPACE;
   const excluded = flags.excludeNamespaces ?? learnt.excludedNamespaces ?? DEFAULT_EXCLUDED_NAMESPACES;
   return { ownNamespace, excludedNamespaces: new Set([...excluded, ownNamespace]) };
+}
+
+/** Four terms of the default Lease, which leaves room for the caller's clock to be off. */
+const SILENT_MS = 60_000;
+
+/** Whether the Lease has been given up or has long lapsed. False if the caller may not read it. */
+export async function isLeaderless(client: KubeClient, namespace: string): Promise<boolean> {
+  const lease = await unless([403], client.get(LEASES, { namespace, name: INSTALLATION_NAME }));
+  if (!lease) return false;
+  const { holderIdentity, renewTime = '' } = (lease['spec'] ?? {}) as { holderIdentity?: string; renewTime?: string };
+  return !holderIdentity || Date.now() - Date.parse(renewTime) > SILENT_MS;
 }
 
 export function isSwitchedOff({ webhook }: Installation): boolean {

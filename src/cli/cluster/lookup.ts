@@ -1,4 +1,5 @@
 import type { ServedResource } from '../../kube/discovery.ts';
+import { unless } from '../../kube/errors.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import {
   describeObject,
@@ -25,6 +26,11 @@ export async function lookUp(session: Session, [first, second]: ObjectArguments)
   throw new Error(
     `there is no ${describeObject({ ...resource, ...address })}${await hint(session, resource, address)}`,
   );
+}
+
+/** For an answer of "nothing", which would pass for good news about a mistyped namespace. Throws if there is none. */
+export async function requireNamespace(session: Session, name: string | undefined): Promise<void> {
+  if (name) await unless([403], lookUp(session, ['namespaces', name]));
 }
 
 /** `deploy`, `Deployment`, `deployments.apps` or `deployments.v1.apps`. As in kubectl, the first group to fit wins. */

@@ -15,7 +15,7 @@ import { readRules } from '../../views/watched-rules.ts';
 import type { ClusterFlags } from '../flags.ts';
 import { Examiner } from '../holds/examiner.ts';
 import { noCaveats, type Caveats } from '../terminal/output.ts';
-import { boundariesOf, isSwitchedOff, readInstallation, type Installation } from './installation.ts';
+import { boundariesOf, isLeaderless, isSwitchedOff, readInstallation, type Installation } from './installation.ts';
 import { Inventory } from './inventory.ts';
 
 /** One command's dealings with a cluster, under the caller's own credentials. */
@@ -53,6 +53,10 @@ export async function openSession(flags: ClusterFlags): Promise<Session> {
   if (isSwitchedOff(installation) && book.all.length > 0) {
     const state = installation.webhook === 'missing' ? 'is missing' : 'has no rules';
     caveats.warnings.add(`the ValidatingWebhookConfiguration ${INSTALLATION_NAME} ${state}, so no hold is enforced.`);
+  } else if (book.all.length > 0 && (await isLeaderless(client, boundaries.ownNamespace))) {
+    caveats.warnings.add(
+      'no replica of Kubehold leads, so nothing is replayed or cleaned up. If none runs, guarded deletions fail.',
+    );
   }
   const cluster = (['kubeconfig', 'context'] as const).flatMap((flag) =>
     flags[flag] ? [shellWord(`--${flag}=${flags[flag]}`)] : [],

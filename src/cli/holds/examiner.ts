@@ -2,6 +2,7 @@ import { denies, type Hold, type HoldingRule } from '../../holds/hold.ts';
 import { Inquiry } from '../../holds/inquiry.ts';
 import type { Situation, Subject } from '../../holds/situation.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import { describeDoubt, describeHold } from '../../reporting/claims.ts';
 import { UnservedVersion } from '../../views/view.ts';
 import { byText } from '../terminal/layout.ts';
@@ -44,6 +45,10 @@ export class Examiner {
       }
     }
     return holds.toSorted(byText((hold) => `${this.refuses(hold) ? 'a' : 'b'} ${describeHold(hold)}`));
+  }
+
+  async refusingHolds(object: KubeObject): Promise<Hold[]> {
+    return (await this.holdsOn({ object, whole: false })).filter((hold) => this.refuses(hold));
   }
 
   /** Undefined if the read fails, which is then noted as not checked. */

@@ -1,3 +1,4 @@
+import { requireNamespace } from '../cluster/lookup.ts';
 import { describeScope, openSession, scopeOf } from '../cluster/session.ts';
 import type { ClusterFlags, OutputFlags } from '../flags.ts';
 import { caveatLines, exitFor, print, printAnswer, type Exit } from '../terminal/output.ts';
@@ -11,6 +12,7 @@ export async function graph(flags: ClusterFlags & OutputFlags): Promise<Exit> {
   const { examiner, caveats } = session;
   const scope = scopeOf(session, flags);
   const holds = await withProgress(() => 'Reading the guarded objects', HoldGraph.within(examiner, scope));
+  if (holds.nodes().length === 0) await requireNamespace(session, scope);
   if (flags.output === 'mermaid' || flags.output === 'dot') {
     print(flags.output === 'dot' ? dotLines(holds) : mermaidLines(holds));
     print(caveatLines(caveats), process.stderr);

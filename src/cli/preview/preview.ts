@@ -1,6 +1,7 @@
 import { allowsReplay } from '../../holds/hold.ts';
 import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
+import { isNamespace } from '../cluster/contents.ts';
 import { lookUp } from '../cluster/lookup.ts';
 import { openSession, type Session } from '../cluster/session.ts';
 import { readManifests } from '../files/manifests.ts';
@@ -23,14 +24,22 @@ const CAUSES: Readonly<Record<Cause, string>> = {
   cleanup: 'cleans up ',
   usage: 'ends ',
   queued: 'sets off the queued deletion of ',
+  resumed: 'unblocks the earlier deletion of ',
 };
+
+/** The API server refuses to delete these namespaces. */
+const PERMANENT = ['default', 'kube-system', 'kube-public'];
 
 /** Without `named`, the objects in `flags.filename`. */
 export async function preview(named: ObjectArguments | undefined, flags: PreviewFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats } = session;
   const requested = named ? [(await lookUp(session, named)).object] : await objectsIn(session, flags.filename ?? []);
-  const removals = await new Rehearsal(session).run(requested, flags.cascade);
+  const permanent = requested.filter((object) => isNamespace(object) && PERMANENT.includes(object.metadata.name));
+  for (const { metadata } of permanent)
+    caveats.warnings.add(`Kubernetes never deletes the namespace ${metadata.name}.`);
+  const deletable = requested.filter((object) => !permanent.includes(object));
+  const removals = await new Rehearsal(session).run(deletable, flags.cascade);
   const roots = removals.filter(({ parent }) => !parent);
   const children = new Map<Removal | undefined, Removal[]>(removals.map((removal) => [removal, []]));
   for (const removal of removals.toSorted(byText(titleOf))) children.get(removal.parent)?.push(removal);
@@ -58,8 +67,11 @@ export async function preview(named: ObjectArguments | undefined, flags: Preview
     waitsFor: removal.awaited.map(reference),
     finalizers: removal.foreignFinalizers,
   }));
-  const refused = objects.some((each) => each.refused);
-  const text = paragraphs([headline(session, removals)], ...roots.map((root) => treeLines(branchOf(root))));
+  const refused = permanent.length > 0 || objects.some((each) => each.refused);
+  const text = paragraphs(
+    [headline(session, removals, permanent.length)],
+    ...roots.map((root) => treeLines(branchOf(root))),
+  );
   await printAnswer(flags, caveats, { refused, objects }, text);
   return exitFor(refused, caveats);
 }
@@ -80,13 +92,15 @@ async function objectsIn({ examiner, namespace, caveats }: Session, paths: reado
     if (!object) caveats.warnings.add(`${document.locate([])}: ${absence}.`);
     return object ?? [];
   });
-  return (await Promise.all(reads)).flat();
+  const objects = (await Promise.all(reads)).flat();
+  if (objects.length > 0) return objects;
+  throw new Error(`the cluster has none of the objects in ${paths.join(', ')}; is ${namespace} the right namespace?`);
 }
 
-function headline({ caveats }: Session, removals: readonly Removal[]): Line {
+function headline({ caveats }: Session, removals: readonly Removal[], permanent: number): Line {
   const removed = removals.filter(({ state }) => state === 'gone').length;
-  const refused = removals.filter(({ refusedBy }) => refusedBy.length > 0).length;
-  const requested = removals.filter(({ cause }) => cause === 'requested').length;
+  const refused = permanent + removals.filter(({ refusedBy }) => refusedBy.length > 0).length;
+  const requested = permanent + removals.filter(({ cause }) => cause === 'requested').length;
   const isSure = caveats.notChecked.size === 0;
   const tally = `${counted(removed, 'object')} would be removed`;
   if (refused > 0) {

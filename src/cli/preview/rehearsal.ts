@@ -22,9 +22,10 @@ import { Examiner } from '../holds/examiner.ts';
 import { queuedDeletion } from '../queue/queued-deletion.ts';
 import { blocks, CRD_FINALIZER } from '../stuck/finalizers.ts';
 import { AfterView } from './after-view.ts';
+import { deletionsUnderWay, ownCascade, ownerOf, sourcesOf, type UnderWay } from './under-way.ts';
 
 export type Cascade = 'background' | 'foreground' | 'orphan';
-export type Cause = 'requested' | 'owner' | 'namespace' | 'crd' | 'cleanup' | 'usage' | 'queued';
+export type Cause = 'requested' | 'owner' | 'namespace' | 'crd' | 'cleanup' | 'usage' | 'queued' | 'resumed';
 
 /** One object that somebody would try to delete. */
 export interface Removal {
@@ -55,6 +56,7 @@ export class Rehearsal {
   readonly #view: AfterView;
   readonly #removals = new Map<string, Removal>();
   readonly #contents = new Map<string, Promise<Found[]>>();
+  readonly #underWay = new Map<string | undefined, UnderWay[]>();
   #now: number;
 
   constructor(session: Session) {
@@ -86,6 +88,7 @@ export class Rehearsal {
       await Promise.all([...this.#removals.values()].map((removal) => this.#collectGarbage(removal)));
       await this.#endUsages(this.#examiner());
       await this.#replay(queued, this.#examiner());
+      await this.#resume();
     }
     return [...this.#removals.values()];
   }
@@ -129,8 +132,7 @@ export class Rehearsal {
     const { object, cause, cascade } = removal;
     // The API server removes a CRD's objects with no review.
     const isReviewed = cause !== 'crd' && !isSwitchedOff(this.#session.installation);
-    const holds = isReviewed ? await examiner.holdsOn({ object, whole: false }) : [];
-    removal.holds = holds.filter((hold) => examiner.refuses(hold));
+    removal.holds = isReviewed ? await examiner.refusingHolds(object) : [];
     if (removal.holds.length > 0) return;
     removal.state = 'terminating';
     const { uid, finalizers = [], deletionTimestamp = new Date(this.#now).toISOString() } = object.metadata;
@@ -148,7 +150,10 @@ export class Rehearsal {
     await this.#collectGarbage(removal);
     const owned = cascade === 'foreground' ? await this.#session.inventory.ownedBy(object) : [];
     // One that has another owner stays, and only loses its reference to this one.
-    const blocking = owned.filter((each) => blocks(each.object, uid) && this.#removals.has(each.object.metadata.uid));
+    const blocking = owned.filter((each) => {
+      const dependent = this.#removals.get(each.object.metadata.uid);
+      return dependent && blocks(each.object, uid) && !this.#isUnblocked(dependent);
+    });
     const cleanup = await this.#cleanUp(removal, examiner);
     const usage = examiner.situation.rules.get(uid);
     const state =
@@ -165,6 +170,16 @@ export class Rehearsal {
     if (removal.awaited.length > 0) return;
     removal.state = 'gone';
     this.#view.supposed.set(uid, 'gone');
+  }
+
+  /** Kubehold keeps a Usage from blocking an owner that the Usage itself waits for. */
+  #isUnblocked({ object, awaited, parent }: Removal): boolean {
+    if (this.#session.examiner.situation.rules.get(object.metadata.uid)?.type !== 'usage') return false;
+    for (let owner = parent; owner?.cascade === 'foreground'; owner = owner.parent) {
+      const { uid } = owner.object.metadata;
+      if (awaited.some((user) => user.uid === uid)) return true;
+    }
+    return false;
   }
 
   async #cleanUp(removal: Removal, examiner: Examiner): Promise<{ names: string[]; awaited: Identity[] }> {
@@ -199,14 +214,11 @@ export class Rehearsal {
       const verdicts = (object.metadata.ownerReferences ?? []).map(async (reference) => {
         const removal = this.#removals.get(reference.uid);
         if (removal) return letsGo(removal);
-        const resource = await this.#view.resource(reference, { metadataOnly: true });
-        const address = { namespace: object.metadata.namespace, name: reference.name };
-        return (
-          resource && (await this.#view.get(resource, address, { metadataOnly: true }))?.metadata.uid !== reference.uid
-        );
+        return (await ownerOf(this.#view, object, reference)) === 'gone';
       });
       const all = await examiner.attempt(`the owners of ${describeObject(identityOf(object))}`, Promise.all(verdicts));
-      if (all?.every(Boolean)) this.#add(object, 'owner', owner, owner.cascade);
+      if (!all?.every(Boolean)) continue;
+      this.#add(object, 'owner', owner, owner.cascade === 'foreground' ? 'foreground' : ownCascade(object));
     }
   }
 
@@ -223,6 +235,18 @@ export class Rehearsal {
     await Promise.all(endings);
   }
 
+  /** Searches only where an object would go, which has been listed for its dependents already. */
+  async #resume(): Promise<void> {
+    for (const namespace of new Set(this.#in('gone').map(({ object }) => object.metadata.namespace))) {
+      const underWay = this.#underWay.get(namespace) ?? (await deletionsUnderWay(this.#session, namespace));
+      this.#underWay.set(namespace, underWay);
+      for (const { object, obstacles } of underWay) {
+        const cleared = obstacles.find((uid) => this.#isGone(uid));
+        if (cleared) this.#add(object, 'resumed', this.#removals.get(cleared), ownCascade(object));
+      }
+    }
+  }
+
   /** The queued deletions that something holds back at present. The others go ahead whatever is deleted. */
   async #queuedAndHeld(): Promise<{ object: KubeObject; holds: Hold[] }[]> {
     const { inventory, examiner } = this.#session;
@@ -232,7 +256,7 @@ export class Rehearsal {
     const resources = [...new Map(guarded.map((resource) => [kindKey(resource), resource])).values()];
     const labelled = await inventory.search({ resources, labelSelector: BLOCKED_SELECTOR });
     const examined = labelled.map(async ({ object }) => {
-      const holds = (await examiner.holdsOn({ object, whole: false })).filter((hold) => examiner.refuses(hold));
+      const holds = await examiner.refusingHolds(object);
       return holds.length > 0 && holds.every(allowsReplay) ? [{ object, holds }] : [];
     });
     return (await Promise.all(examined)).flat();
@@ -240,13 +264,14 @@ export class Rehearsal {
 
   async #replay(queued: readonly { object: KubeObject; holds: Hold[] }[], examiner: Examiner): Promise<void> {
     const attempts = queued.map(async ({ object, holds }) => {
-      const [parent] = holds.flatMap(({ holder, rule }) =>
-        [holder?.uid ?? '', rule.identity.uid].flatMap((uid) => this.#removals.get(uid) ?? []),
-      );
+      const [parent] = holds.flatMap(sourcesOf).flatMap((uid) => this.#removals.get(uid) ?? []);
       if (!parent || this.#removals.has(object.metadata.uid) || isTerminating(object)) return;
+      // A holder that orphans the object changes its owners before the hold ends, which voids the record.
+      const isOwner = object.metadata.ownerReferences?.some(({ uid }) => uid === parent.object.metadata.uid);
+      if (isOwner && parent.cascade === 'orphan') return;
       const record = await queuedDeletion(examiner, object);
       if (record?.state !== 'queued') return;
-      if ((await examiner.holdsOn({ object, whole: false })).some((hold) => examiner.refuses(hold))) return;
+      if ((await examiner.refusingHolds(object)).length > 0) return;
       const { propagationPolicy = 'Background', orphanDependents } = record.options;
       this.#add(object, 'queued', parent, orphanDependents ? 'orphan' : (propagationPolicy.toLowerCase() as Cascade));
     });

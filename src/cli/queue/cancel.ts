@@ -4,7 +4,7 @@ import { messageOf, unless } from '../../kube/errors.ts';
 import { describeObject, identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
 import type { Found } from '../cluster/inventory.ts';
-import { lookUp } from '../cluster/lookup.ts';
+import { lookUp, requireNamespace } from '../cluster/lookup.ts';
 import { openSession, scopeOf } from '../cluster/session.ts';
 import type { ChangeFlags, ClusterFlags, ObjectArguments } from '../flags.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -27,6 +27,7 @@ export async function cancel(named: ObjectArguments | undefined, flags: ClusterF
   const whenDone = caveats.notChecked.size > gapsBefore ? exitFor(false, caveats) : EXIT.fine;
   const entries = await entriesAmong(session, labelled);
   if (entries.length === 0) {
+    if (!one) await requireNamespace(session, scope);
     const none = one
       ? `No deletion of ${describeObject(identityOf(one.object))} is queued.`
       : emptyQueue(session, scope);

@@ -2,6 +2,7 @@ import type { Hold } from '../../holds/hold.ts';
 import { BLOCKED_SELECTOR } from '../../holds/record.ts';
 import { describeObject, identityOf } from '../../kube/objects.ts';
 import type { Found } from '../cluster/inventory.ts';
+import { requireNamespace } from '../cluster/lookup.ts';
 import { describeScope, openSession, scopeOf, type Session } from '../cluster/session.ts';
 import type { ClusterFlags, OutputFlags } from '../flags.ts';
 import { holdData, reference } from '../holds/hold-report.ts';
@@ -22,6 +23,7 @@ export async function queue(flags: ClusterFlags & OutputFlags): Promise<Exit> {
   const { examiner, caveats } = session;
   const scope = scopeOf(session, flags);
   const entries = await entriesAmong(session, await labelledIn(session, scope));
+  if (entries.length === 0) await requireNamespace(session, scope);
   const deletions = entries.map(({ object, queued, holds }) => ({
     object: reference(identityOf(object)),
     ...queued,
@@ -40,8 +42,7 @@ export function labelledIn({ inventory }: Session, namespace: string | undefined
 export async function entriesAmong({ examiner }: Session, labelled: readonly Found[]): Promise<Entry[]> {
   const entries = labelled.map(async ({ resource, object }) => {
     const queued = await queuedDeletion(examiner, object);
-    const holds = queued ? await examiner.holdsOn({ object, whole: false }) : [];
-    return queued ? [{ resource, object, queued, holds: holds.filter((hold) => examiner.refuses(hold)) }] : [];
+    return queued ? [{ resource, object, queued, holds: await examiner.refusingHolds(object) }] : [];
   });
   return (await Promise.all(entries)).flat();
 }

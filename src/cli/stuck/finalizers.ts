@@ -1,7 +1,7 @@
 import { formatDuration } from '../../api/duration.ts';
 import { POLICY_FINALIZER, USAGE_FINALIZER } from '../../api/names.ts';
 import { dependentsOf, finalizersCarried } from '../../holds/cleanup.ts';
-import { holderOf } from '../../holds/hold.ts';
+import { holderOf, type Hold } from '../../holds/hold.ts';
 import { usageState } from '../../holds/usage-holds.ts';
 import { FOREGROUND_FINALIZER } from '../../holds/waiting.ts';
 import { describeObject, identityOf, isTerminating, type Identity, type KubeObject } from '../../kube/objects.ts';
@@ -10,8 +10,8 @@ import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { policyTargets } from '../cluster/policy-targets.ts';
 import type { Found } from '../cluster/inventory.ts';
 import type { Session } from '../cluster/session.ts';
-import { reference } from '../holds/hold-report.ts';
-import { abridged, type Branch } from '../terminal/layout.ts';
+import { holdText, reference } from '../holds/hold-report.ts';
+import { abridged, MAX_LISTED, type Branch } from '../terminal/layout.ts';
 
 export interface FinalizerReport {
   readonly name: string;
@@ -63,6 +63,23 @@ export async function finalizersOf(session: Session, { object }: Found): Promise
     return { name, owner, waitsFor, objects: awaited.map((each) => ({ object: reference(each), note: null })) };
   });
   return Promise.all(reports);
+}
+
+/** Notes what holds each awaited object, which is the real cause of the wait. At a read each, only for a screenful. */
+export async function withHolds({ examiner }: Session, report: FinalizerReport): Promise<FinalizerReport> {
+  const { view, rules } = examiner.situation;
+  if (rules.all.length === 0) return report;
+  const holdsOn = async (identity: Identity): Promise<Hold[]> => {
+    const resource = await view.resource(identity, { metadataOnly: true });
+    const object = resource && (await view.get(resource, identity, { metadataOnly: true }));
+    return object ? examiner.refusingHolds(object) : [];
+  };
+  const noted = report.objects.map(async ({ object, note }, index) => {
+    const what = `what holds ${describeObject(object)}`;
+    const [hold] = (index < MAX_LISTED && (await examiner.attempt(what, holdsOn(object)))) || [];
+    return { object, note: hold ? `${note ? `${note}; ` : ''}${holdText(examiner, hold)}` : note };
+  });
+  return { ...report, objects: await Promise.all(noted) };
 }
 
 export function finalizerBranch({ name, owner, waitsFor, objects }: FinalizerReport): Branch {

@@ -3,6 +3,7 @@ import { identityKey, identityOf, isTerminating, type KubeObject } from '../../k
 import { NAMESPACES } from '../../kube/resources.ts';
 import { counted } from '../../reporting/text.ts';
 import type { Found } from '../cluster/inventory.ts';
+import { requireNamespace } from '../cluster/lookup.ts';
 import { describeScope, openSession, type Session } from '../cluster/session.ts';
 import type { ClusterFlags, OutputFlags } from '../flags.ts';
 import { treeLines } from '../terminal/layout.ts';
@@ -22,6 +23,7 @@ export async function stuck(flags: StuckFlags): Promise<Exit> {
   const isOld = ({ object }: Found): boolean =>
     Math.max(Date.now() - Date.parse(object.metadata.deletionTimestamp ?? ''), 0) >= flags.olderThan;
   const found = (await terminatingIn(session, scope)).filter(isOld);
+  if (found.length === 0) await requireNamespace(session, scope);
   const terminations = new Terminations(session);
   const explained = await withProgress(
     () => `Finding the causes for ${counted(found.length, 'object')}`,

@@ -9,7 +9,7 @@ import type { Session } from '../cluster/session.ts';
 import { reference } from '../holds/hold-report.ts';
 import { ageOf } from '../queue/queued-deletion.ts';
 import { abridged, type Branch } from '../terminal/layout.ts';
-import { finalizerBranch, finalizersOf, type FinalizerReport } from './finalizers.ts';
+import { finalizerBranch, finalizersOf, withHolds, type FinalizerReport } from './finalizers.ts';
 
 /** An object that should be gone, and why it is not. */
 export interface Termination {
@@ -54,11 +54,11 @@ export class Terminations {
     const { object } = found;
     const base = { object: reference(identityOf(object)), since: object.metadata.deletionTimestamp ?? null };
     if (!isTerminating(object)) {
-      const holds = await session.examiner.holdsOn({ object, whole: false });
-      const heldBy = holds.filter((hold) => session.examiner.refuses(hold)).map(describeHold);
+      const heldBy = (await session.examiner.refusingHolds(object)).map(describeHold);
       return { ...base, finalizers: [], heldBy, causes: [], remaining: [] };
     }
-    const [finalizers, contents] = await Promise.all([finalizersOf(session, found), contentsOf(session, object)]);
+    const [reports, contents] = await Promise.all([finalizersOf(session, found), contentsOf(session, object)]);
+    const finalizers = await Promise.all(reports.map((report) => withHolds(session, report)));
     const remaining = await Promise.all(contents.map((each) => this.explain(each)));
     const causes = finalizers.length > 0 ? await this.#writeFailure(found) : [];
     if (isNamespace(object)) {

@@ -6,7 +6,7 @@ export interface Branch {
 }
 
 /** About a screenful. `-o json` has them all. */
-const MAX_LISTED = 20;
+export const MAX_LISTED = 20;
 
 export function treeLines({ text, children = [] }: Branch): string[] {
   const lines = [text];
