@@ -1,0 +1,59 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { expect, it } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { compileRule, isRuleKind } from '../../src/policy/compile.ts';
+import { packageFile } from '../../src/sandbox/package-files.ts';
+import { asStored } from '../../src/views/file-view.ts';
+
+const PAGES = [
+  'README.md',
+  'certs/README.md',
+  ...readdirSync(packageFile('docs')).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith('.md'));
+const FENCED = /^ *```(\w*)\n([^]*?)^ *```$/gm;
+
+const proseOf = (path) => readFileSync(path, 'utf8').replace(FENCED, '');
+
+/** As GitHub makes them from the headings. */
+function anchorsIn(path) {
+  return [...proseOf(path).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+function resolves(path, link) {
+  const [file, anchor] = link.split('#');
+  const target = file ? resolve(dirname(path), file) : path;
+  return existsSync(target) && (anchor === undefined || anchorsIn(target).includes(anchor));
+}
+
+it('has no relative link or anchor that leads nowhere', () => {
+  const links = PAGES.flatMap((page) =>
+    [...proseOf(packageFile(page)).matchAll(/\]\((?!\w+:)([^)]+)\)/g)].map(([, link]) => ({ page, link })),
+  );
+  expect(links).toContainEqual({ page: 'docs/usages.md', link: 'policies.md#status' });
+  expect(links.filter(({ page, link }) => !resolves(packageFile(page), link))).toEqual([]);
+});
+
+it('links every page from the README', () => {
+  const readme = proseOf(packageFile('README.md'));
+  expect(PAGES.filter((page) => page.startsWith('docs/') && !readme.includes(`(${page})`))).toEqual([]);
+});
+
+it('prints only policies and Usages that compile', () => {
+  const documents = PAGES.flatMap((page) =>
+    [...readFileSync(packageFile(page), 'utf8').matchAll(FENCED)]
+      .filter(([, language]) => language === 'yaml')
+      .flatMap(([, , text]) => parseAllDocuments(text)),
+  );
+  expect(documents.flatMap(({ errors }) => errors)).toEqual([]);
+  const ours = documents.map((document) => document.toJS()).filter((object) => /kubehold/.test(object.apiVersion));
+  expect(ours.filter((object) => !isRuleKind(object))).toEqual([]);
+  const rules = ours.map((object) => compileRule(asStored({ object })));
+  expect(rules.flatMap(({ title, error }) => (error ? `${title}: ${error.message}` : []))).toEqual([]);
+  expect(new Set(rules.map(({ type }) => type))).toEqual(new Set(['deletion', 'finalizer', 'usage']));
+});
