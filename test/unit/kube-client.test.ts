@@ -135,3 +135,17 @@ describe('reads', () => {
     expect(seen).toMatchObject(events);
   });
 });
+
+test.each([
+  { bytes: 10, limits: [2, 500, 500] },
+  { bytes: 30_000, limits: [2, 4, 4] },
+  { bytes: 1_000_000, limits: [2, 1, 1] },
+])('pages of $bytes-byte objects are sized by weight', async ({ bytes, limits }) => {
+  const { client, requests } = await fakeApiServer(({ query }) => {
+    const items = Array.from({ length: Number(query.limit) }, () => ({ ...object, data: 'x'.repeat(bytes) }));
+    return [200, { items, metadata: { continue: requests.length < limits.length ? 'more' : undefined } }];
+  });
+  const listed = await client.list(SECRETS, { pageSize: 2, pageBytes: 100_000 });
+  expect(requests.map(({ query }) => Number(query.limit))).toEqual(limits);
+  expect(listed).toHaveLength(limits.reduce((sum, limit) => sum + limit));
+});

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /**
- * Listing a large kind makes garbage fast, and V8 answers that by growing its heap: to 310 MB for an index of 45 MB.
+ * Listing a large kind makes garbage fast, and V8 answers that by growing the process to over 300 MB for an index of 45 MB.
  * It reads these two flags whenever it is about to grow, so setting them here works however the program was started.
  */
 export function keepHeapSmall(): void {
