@@ -429,7 +429,7 @@ describe('a queued deletion', () => {
   });
 
   it('that keeps failing expires', async () => {
-    const { namespace, target, holder } = await queued({ replay: { within: '2s' } });
+    const { namespace, target, holder } = await queued({ replay: { within: '4s' } });
     proxy.intercept(({ method, path }) =>
       method === 'DELETE' && path.includes(namespace) ? { code: 500 } : undefined,
     );
@@ -445,11 +445,15 @@ describe('a queued deletion', () => {
     await until(async () => (await cluster.delete(target, { dryRun: true })).code === 409);
     await cluster.delete(target);
     await anotherReplay();
-    proxy.delayWatches(300, /gadgets/);
-    await cluster.delete(holder);
+    let late;
+    proxy.intercept(async ({ path }) => {
+      if (late || !path.endsWith(`${namespace}/widgets/w`)) return;
+      // The replay has been woken, and the index shows no holder.
+      proxy.pauseWatches(/gadgets/);
+      late = await cluster.create(gadget(namespace, 'late', ['w']));
+    });
     proxy.requests.length = 0;
-    proxy.delayWatches(3000, /gadgets/);
-    const late = await cluster.create(gadget(namespace, 'late', ['w']));
+    await cluster.delete(holder);
     await until(() => proxy.count(({ path }) => path.endsWith(`${namespace}/gadgets`)) >= 2);
     expect(recordOn(await cluster.get(target))).toBeDefined();
     await cluster.delete(late);

@@ -46,7 +46,7 @@ describe('a value', () => {
     ['shop', { name: 'w', apiVersion: 'v1' }, 'free', 'free'],
     ['shop', { name: 'w', kind: '', apiVersion: '' }, 'held', 'held'],
     ['shop', { title: 'w' }, 'free', 'free'],
-    ['shop', null, 'free', 'free'],
+    ['shop', [null], 'free', 'free'],
   ])('in %s of %j is %s, or %s under scope Cluster', async (namespace, value, near, far) => {
     for (const keys of [PATH, { expression: 'object.spec.value' }]) {
       const verdicts = [
