@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { fitted, MAX_WEBHOOKS } from '../../src/controllers/registration/fitting.ts';
 import { mutatingHooks, validatingHooks } from '../../src/controllers/registration/webhooks.ts';
 import { compileRule } from '../../src/policy/compile.ts';
-import { deletionPolicy, GADGET, WIDGET } from '../support/widgets.ts';
+import { deletionPolicy, GADGET, inNamespace, ref, usage, WIDGET, widget } from '../support/widgets.ts';
 
 const EXCLUDED = new Set(['kube-system']);
 const BUNDLE = 'x'.repeat(1_200);
@@ -17,6 +17,25 @@ function registered(index, target, kind = 'DeletionPolicy', spec = { locked: tru
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const hooksOn = (hooks, plural) =>
   hooks.filter(({ rules }) => rules.some(({ resources }) => resources.includes(plural)));
+
+it('calls once for a kind that a rule guards everywhere, unless the terms differ', () => {
+  const everywhere = registered(0, WIDGET);
+  delete everywhere.enforced.selector;
+  const namespaceSelector = inNamespace('shop');
+  const used = {
+    rule: compileRule(usage('shop', 'u', { of: ref(widget('shop', 'w')), reason: 'in use' })),
+    enforced: { ...everywhere.enforced, namespaceSelector },
+  };
+  const lenient = registered(2, WIDGET, 'DeletionPolicy', { locked: true, failurePolicy: 'Ignore' });
+  const narrower = [registered(1, WIDGET), used, lenient];
+  expect(hooksOn(validatingHooks(narrower, EXCLUDED), 'widgets')).toHaveLength(3);
+  const hooks = hooksOn(validatingHooks([...narrower, everywhere], EXCLUDED), 'widgets');
+  expect(hooks.map(({ failurePolicy, objectSelector }) => [failurePolicy, objectSelector]).toSorted()).toEqual([
+    ['Fail', undefined],
+    ['Ignore', lenient.enforced.selector],
+  ]);
+  for (const hook of hooks) expect(hook.namespaceSelector.matchExpressions).toMatchObject([{ operator: 'NotIn' }]);
+});
 
 describe('fitting hooks into a configuration', () => {
   it('leaves them alone while they fit', () => {

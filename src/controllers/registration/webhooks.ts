@@ -93,7 +93,17 @@ export function validatingHooks(registered: readonly Registered[], excluded: Rea
   }
   const rules = Object.values(RULE_RESOURCES).map((resource) => ruleFor(resource, WRITES));
   const condition = "request.operation == 'CREATE' || object.spec != oldObject.spec";
-  return combined([...hooks, { name: 'rules', scope: 'enforce', failurePolicy: 'Fail', rules, condition }]);
+  const ruleWrites: Hook = { name: 'rules', scope: 'enforce', failurePolicy: 'Fail', rules, condition };
+  return combined([...withoutCovered(hooks, excluded), ruleWrites]);
+}
+
+/** Every review is judged by all rules, so a hook that only narrows another would have the same deletion judged twice. */
+function withoutCovered(hooks: readonly Hook[], excluded: ReadonlySet<string>): Hook[] {
+  const all = new Set(hooks.map((hook) => canonicalJson(hook)));
+  return hooks.filter((hook) => {
+    const widest = canonicalJson({ ...hook, namespaceSelector: without(excluded), objectSelector: undefined });
+    return widest === canonicalJson(hook) || !all.has(widest);
+  });
 }
 
 export function mutatingHooks(registered: readonly Registered[], excluded: ReadonlySet<string>): Hook[] {
