@@ -10,7 +10,8 @@ import {
 import { NAMESPACES } from '../kube/resources.ts';
 import { selectorText } from '../kube/selector.ts';
 import { rememberedName, type CleanupStep, type FinalizerClaim, type FinalizerRule } from '../policy/finalizer-rule.ts';
-import { isFailure, type Row } from '../policy/projection.ts';
+import { isFailure, rowOf, type Row } from '../policy/projection.ts';
+import type { Relation } from '../policy/relation.ts';
 import { holderOf, type Holder } from './hold.ts';
 import { asTarget, type Situation } from './situation.ts';
 
@@ -114,7 +115,15 @@ export async function dependentsOf(
     action: isOutOfBounds(situation, holderOf(resource, row)) ? 'Wait' : action,
   });
   if (step.action === 'Delete') {
-    return (await unshared(situation, rule, step, target, rows)).map((row) => dependent(row, 'Delete'));
+    let due = await unshared(situation, rule, step.relation, target, rows);
+    // Another target may name the same object through another step.
+    for (const { action, relation } of rule.cleanup) {
+      if (action !== 'Delete' || relation === step.relation || kindKey(relation.others) !== kindKey(resource)) continue;
+      const seen = await rowsAsSeenBy(situation, relation, target, due);
+      const kept = new Set((await unshared(situation, rule, relation, target, seen)).map(({ uid }) => uid));
+      due = due.filter(({ uid }) => kept.has(uid));
+    }
+    return due.map((row) => dependent(row, 'Delete'));
   }
 
   // The namespace controller deletes nothing else while a Pod remains, so waiting for it there can be for ever.
@@ -128,16 +137,30 @@ export async function dependentsOf(
   });
 }
 
-/** Last one out: leaves out the rows that another live target of the rule matches too. */
+/** The same objects, with the keys that this relation gives them. Those that have gone meanwhile are left out. */
+async function rowsAsSeenBy(
+  { view }: Situation,
+  relation: Relation,
+  target: KubeObject,
+  rows: readonly Row[],
+): Promise<Row[]> {
+  const projection = relation.projection(Boolean(target.metadata.namespace));
+  const resource = await view.resource(projection.kind, projection);
+  if (!resource) return [];
+  const objects = await Promise.all(rows.map((row) => view.get(resource, row, projection)));
+  return objects.flatMap((object) => (object ? [rowOf(projection, object)] : []));
+}
+
+/** Last one out: leaves out the rows that another live target of the rule matches through this relation. */
 async function unshared(
   { view }: Situation,
   rule: FinalizerRule,
-  { relation }: CleanupStep,
+  relation: Relation,
   target: KubeObject,
   rows: readonly Row[],
 ): Promise<readonly Row[]> {
   const resource = await view.resource(rule.target, rule);
-  if (!resource) return rows;
+  if (!resource || rows.length === 0) return rows;
   const isLocal = !relation.crossesNamespaces && rows.every((row) => row.namespace);
   const siblings = await view.list(resource, {
     namespace: isLocal ? target.metadata.namespace : undefined,

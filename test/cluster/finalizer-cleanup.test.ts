@@ -79,6 +79,23 @@ describe.concurrent('cleanup', () => {
     expect(await cluster.get(shared)).toBeUndefined();
   });
 
+  it('leaves a dependent that another target names through another step', async () => {
+    const named = (targetPath) => gadgetStep('Delete', { paths: ['metadata.name'], targetPath });
+    const { namespace } = await withPolicy({ cleanup: [named('spec.first[*]'), named('spec.second')] });
+    const [a, b, shared, own] = await create(
+      widget(namespace, 'a', {}, { first: ['shared', 'own'] }),
+      widget(namespace, 'b', {}, { second: 'shared' }),
+      gadget(namespace, 'shared'),
+      gadget(namespace, 'own'),
+    );
+    await cluster.delete(a);
+    await cluster.gone(a);
+    expect([await cluster.get(shared), await cluster.get(own)]).toEqual([shared, undefined]);
+    await cluster.delete(b);
+    await cluster.gone(b);
+    expect(await cluster.get(shared)).toBeUndefined();
+  });
+
   it('matches nothing by an empty key', async () => {
     const { namespace } = await withPolicy({ cleanup: [gadgetStep('Delete', { targetPath: 'spec.id' })] });
     const [object, blank] = await create(widget(namespace, 'w', {}, { id: '' }), gadget(namespace, 'blank', ['']));
