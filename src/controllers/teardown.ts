@@ -75,7 +75,8 @@ export class Teardown {
     if ((await guardedResources(watched, namespace)).length === 0) return DONE;
 
     const situation = situationOf(boundaries, await cluster.rules.read(), view);
-    const isStalled = wasRefused(namespace);
+    const attempt = lastAttemptOn(namespace);
+    const isStalled = attempt === 'refused';
     // Until the namespace controller has been refused, it may yet reach a holder that Kubehold may not delete.
     const inquiry = new Inquiry(situation, { thorough: true, patient: !isStalled });
     const { examined, holders } = await examine(inquiry, namespace);
@@ -85,6 +86,7 @@ export class Teardown {
     for (const { object, finding } of examined) if (!isNothing(finding)) wasHeld.add(object.metadata.uid);
     const hasPart = ({ metadata: { uid } }: KubeObject): boolean => isStalled || wasHeld.has(uid) || holders.has(uid);
     const free = examined.filter(({ object, finding }) => isNothing(finding) && hasPart(object));
+    if (attempt === 'accepted') free.push(...(await linksInTheWay(situation, examined, holders)));
     // Had the namespace been made anew since the first read, these would be the new one's objects.
     const isSame = free.length > 0 && (await client.get(NAMESPACES, { name }))?.metadata.uid === namespace.metadata.uid;
     const wasOvertaken = isSame && !(await this.#deleteAll(situation, name, free));
@@ -129,9 +131,30 @@ export class Teardown {
   }
 }
 
-function wasRefused(namespace: KubeObject): boolean {
+/** Absent until the namespace controller has made an attempt. One that ends at the Pods reports nothing amiss. */
+function lastAttemptOn(namespace: KubeObject): 'refused' | 'accepted' | undefined {
   const { conditions = [] } = (namespace['status'] ?? {}) as { conditions?: { type: string; status: string }[] };
-  return conditions.some(({ type, status }) => type === 'NamespaceDeletionContentFailure' && status === 'True');
+  const failure = conditions.find(({ type }) => type === 'NamespaceDeletionContentFailure');
+  return failure && (failure.status === 'True' ? 'refused' : 'accepted');
+}
+
+/**
+ * The holders that admission would let go, and that only patience keeps. A Pod's finalizer may be waiting for what they
+ * hold, and while that Pod remains, the namespace controller neither reaches their own holders nor is refused.
+ */
+async function linksInTheWay(
+  situation: Situation,
+  examined: readonly Examined[],
+  holders: ReadonlyMap<string, Holder>,
+): Promise<Examined[]> {
+  const inquiry = new Inquiry(situation, { thorough: true });
+  const links = examined
+    .filter(({ object, finding }) => holders.has(object.metadata.uid) && !isNothing(finding))
+    .map(async (link) => {
+      const subject = await readSubject(situation, link.resource, link.object.metadata);
+      return subject && isNothing(await inquiry.holdsOn(subject)) ? [link] : [];
+    });
+  return (await Promise.all(links)).flat();
 }
 
 /** The kinds that can be held in the namespace, each with whether its policies read more than metadata. */

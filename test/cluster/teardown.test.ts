@@ -143,6 +143,20 @@ describe.concurrent('a terminating namespace', () => {
     await tearDown(namespace);
   });
 
+  it("frees what a Pod's finalizer waits for, although the chain ends in a kind that Kubehold may not delete", async () => {
+    const namespace = await cluster.namespace();
+    const credentials = await cluster.create(core('Secret', namespace, 'credentials'));
+    const link = await part('Bolt', namespace, 'link', ['credentials']);
+    await part('Rivet', namespace, 'top', ['link']);
+    const app = await cluster.create(pod(namespace, 'app', {}, lingering));
+    await startDeleting(namespace);
+    // As long as `finished` waits, since the namespace controller's first attempt may come after all the others'.
+    await until(async () => !(await cluster.get(credentials)), { timeout: 100_000, interval: 250 });
+    expect(await removals.wentInOrder(link, credentials)).toBe(true);
+    await release(cluster, app);
+    await finished(namespace);
+  });
+
   it('breaks a cycle whose members all linger, and keeps what the cycle holds until then', async () => {
     const namespace = await cluster.namespace();
     const below = await part('Nut', namespace, 'below');
