@@ -1,5 +1,6 @@
 import jsonPatch from 'fast-json-patch';
 import { USAGE_FINALIZER } from '../api/names.ts';
+import { finalizersCarried } from '../holds/cleanup.ts';
 import { asTarget, isExcluded } from '../holds/situation.ts';
 import { annotationPatch } from '../kube/annotation-patch.ts';
 import { FIELD_MANAGER, type JsonPatchOperation } from '../kube/client.ts';
@@ -7,7 +8,7 @@ import { messageOf } from '../kube/errors.ts';
 import { changedFinalizers } from '../kube/finalizer-patch.ts';
 import { isTerminating, type KubeObject } from '../kube/objects.ts';
 import { isRuleKind } from '../policy/compile.ts';
-import { supersededNames } from '../policy/finalizer-rule.ts';
+import { rememberedName, supersededNames } from '../policy/finalizer-rule.ts';
 import { plainText } from '../reporting/text.ts';
 import type { Call, Setting } from './backend.ts';
 import { ALLOWED, undecided, type Verdict } from './verdict.ts';
@@ -26,6 +27,9 @@ export async function decideInjection(
   const isInNamespace = request.namespace && request.resource.resource !== 'namespaces';
   const object = isInNamespace ? { ...sent, metadata: { ...sent.metadata, namespace: request.namespace } } : sent;
 
+  // A manifest that replaces a terminating object has no deletionTimestamp. It may keep finalizers, but not gain any.
+  const going = request.oldObject && isTerminating(request.oldObject) ? request.oldObject : undefined;
+
   const add = isRuleKind(object) && object.kind.endsWith('Usage') ? [USAGE_FINALIZER] : [];
   const remove: string[] = [];
   const annotations: Record<string, string> = {};
@@ -35,6 +39,12 @@ export async function decideInjection(
     if (isTerminating(rule.object) || !(rule.metadataOnly || rule.target.apiVersion === object.apiVersion)) continue;
     try {
       if (!(await asTarget(situation.view, rule, { object, whole: true }))) continue;
+      if (going) {
+        add.push(...finalizersCarried(rule, going));
+        const remembered = rememberedName(rule, going);
+        if (rule.nameAnnotation && remembered) annotations[rule.nameAnnotation] = remembered;
+        continue;
+      }
       const name = rule.nameFor(object);
       add.push(name);
       remove.push(...supersededNames(rule, object, name));
@@ -45,7 +55,8 @@ export async function decideInjection(
       warnings.push(message);
     }
   }
-  const patch = [...injectionPatch(object, add, remove), ...annotationPatch(object, annotations)];
+  const permitted = going ? add.filter((name) => going.metadata.finalizers?.includes(name)) : add;
+  const patch = [...injectionPatch(object, permitted, remove), ...annotationPatch(object, annotations)];
   return {
     allowed: true,
     patch: patch.length > 0 ? patch : undefined,

@@ -52,6 +52,18 @@ describe('injection', () => {
     expect((await cluster.patch(object, { spec: { size: 2 } })).metadata.finalizers).toEqual([OTHER]);
   });
 
+  it('lets kubectl replace a terminating object, which keeps the finalizer only if it still has it', async () => {
+    const manifest = widget(namespace, 'replaced-late', { finalizers: [OTHER] });
+    const replace = () => cluster.kubectl(['replace', '-f', '-'], { input: JSON.stringify(manifest) });
+    const object = await cluster.create(manifest);
+    await cluster.delete(object);
+    expect(await replace()).toMatchObject({ code: 0 });
+    expect(await finalizersOn(object)).toEqual([OTHER, ours]);
+    await setFinalizers(object, [OTHER]);
+    expect(await replace()).toMatchObject({ code: 0 });
+    expect(await finalizersOn(object)).toEqual([OTHER]);
+  });
+
   it.each([[['replace']], [['apply']], [['apply', '--server-side']]])(
     'keeps one copy through kubectl %j',
     async (verb) => {
@@ -111,6 +123,18 @@ describe('injection', () => {
     const object = await cluster.create(widget(namespace, 'renamed', { finalizers: [OTHER] }));
     await cluster.patch(policy, { spec: { finalizer: 'example.com/renamed', replaces: [ours] } });
     await comesToCarry(object, [OTHER, 'example.com/renamed']);
+  });
+});
+
+describe('a legacy name that another policy computes', () => {
+  it('stays, and is reported instead of fought over', async () => {
+    const { namespace } = await withPolicy({ finalizerExpression: "'id.example.com/' + object.metadata.name" });
+    const spec = { finalizer: 'example.com/rival', replaces: ['id.example.com/a'] };
+    const rival = await cluster.ready(await cluster.create(finalizerPolicy(namespace, spec, 'rival')));
+    const object = await cluster.create(widget(namespace, 'a'));
+    const problems = await until(async () => (await cluster.get(rival)).status.backfill.problems);
+    expect(problems).toEqual([expect.stringContaining('id.example.com/a is not replaced')]);
+    expect(await cluster.get(object)).toEqual(object);
   });
 });
 

@@ -56,7 +56,7 @@ export async function disown(
 }
 
 /** The finalizers on the object that another policy wants there, or may. */
-async function claimedByOthers({ rules, view }: Situation, rule: Rule, subject: Subject): Promise<string[]> {
+export async function claimedByOthers({ rules, view }: Situation, rule: Rule, subject: Subject): Promise<string[]> {
   const names: string[] = [];
   for (const other of rules.all) {
     const claim = other.identity.uid === rule.identity.uid ? undefined : claimOf(other);

@@ -6,11 +6,16 @@ import { supersededNames, type FinalizerClaim } from '../../policy/finalizer-rul
 
 /**
  * Gives a live target the finalizer, once, in place of its earlier names; empty if it has it so. Never send it for a
- * later version of the object: on one that has begun terminating, a swap would be a release.
+ * later version of the object: on one that has begun terminating, a swap would be a release. `spared` names stay.
  */
-export function equipPatch(claim: FinalizerClaim, object: KubeObject): JsonPatchOperation[] {
+export function equipPatch(
+  claim: FinalizerClaim,
+  object: KubeObject,
+  spared: readonly string[] = [],
+): JsonPatchOperation[] {
   const name = claim.nameFor(object);
-  const finalizers = finalizerPatch(object, { add: [name], remove: supersededNames(claim, object, name) });
+  const remove = supersededNames(claim, object, name).filter((earlier) => !spared.includes(earlier));
+  const finalizers = finalizerPatch(object, { add: [name], remove });
   const note = claim.nameAnnotation ? annotationPatch(object, { [claim.nameAnnotation]: name }) : [];
   if (finalizers.length > 0 || note.length === 0) return [...finalizers, ...note];
   return [{ op: 'test', path: '/metadata/uid', value: object.metadata.uid }, ...note];

@@ -1,15 +1,15 @@
 import { POLICY_FINALIZER } from '../../api/names.ts';
 import { asTarget } from '../../holds/situation.ts';
 import { hasCode, messageOf, unless } from '../../kube/errors.ts';
-import { isTerminating, type Address } from '../../kube/objects.ts';
+import { isTerminating } from '../../kube/objects.ts';
 import { pause } from '../../kube/time.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
-import type { ControllerContext } from '../context.ts';
-import { disown } from './disown.ts';
+import { situationOf, type ControllerContext } from '../context.ts';
+import { claimedByOthers, disown } from './disown.ts';
 import { equipPatch } from './patches.ts';
 import type { Progress } from './progress.ts';
 import { POLICY_CHANGED, unchangedPolicy } from './stored-policy.ts';
-import type { Aimed, Targets } from './targets.ts';
+import type { Aimed, Targets, Task } from './targets.ts';
 
 /** Backfills 10,000 objects in under a minute, with a small part of the writes that one etcd can take. */
 const OBJECTS_PER_SECOND = 200;
@@ -57,21 +57,25 @@ export class Upkeep {
     }
   }
 
-  async #attempt({ rule, resource }: Aimed, address: Address): Promise<Outcome> {
-    const { cluster, client } = this.#context;
+  async #attempt({ rule, resource }: Aimed, task: Task): Promise<Outcome> {
+    const { boundaries, cluster, client } = this.#context;
     const view = cluster.live();
-    const object = await view.get(resource, address, rule);
+    const object = await view.get(resource, task, rule);
     if (!object || isTerminating(object)) return DONE;
     const subject = { object, whole: !rule.metadataOnly };
     if (!(await asTarget(view, rule, subject)))
       return (await disown(this.#context, rule, resource, subject)) ? DONE : POLICY_CHANGED;
 
-    const patch = equipPatch(rule, object);
+    // Another policy may compute a name that this one replaces. It would put the name back, again and again.
+    const theirs = await claimedByOthers(situationOf(boundaries, cluster.rules.book(), view), rule, subject);
+    const contested = rule.replaces.find((name) => theirs.includes(name));
+    if (contested) this.#progress.note(task, `${contested} is not replaced, because another policy wants it there`);
+    const patch = equipPatch(rule, object, theirs);
     if (patch.length === 0) return DONE;
     const policy = await unchangedPolicy(this.#context, rule);
     if (!policy) return POLICY_CHANGED;
     if (rule.owned && !policy.metadata.finalizers?.includes(POLICY_FINALIZER)) return UNGUARDED_POLICY;
-    const written = await unless([404], client.jsonPatch(resource, address, patch));
+    const written = await unless([404], client.jsonPatch(resource, task, patch));
     if (written?.metadata.resourceVersion === object.metadata.resourceVersion)
       throw new Error('the finalizer was not stored: another admission webhook undoes the change');
     return DONE;
