@@ -51,8 +51,11 @@ describe.concurrent('cleanup', () => {
     expect(await reports(policy, first)).toMatchObject({ object: `Widget ${namespace}/ordered` });
     expect((await eventOn(object, 'CleanupWaiting')).message).toContain(first);
     expect([await isTerminating(awaited), await isTerminating(far)]).toEqual([false, false]);
-    const metrics = await (await fetch(`http://127.0.0.1:${server.opsPort}/metrics`)).text();
-    expect(metrics).toMatch(/^kubehold_terminating_objects [1-9]/m);
+    // Each neighbour's new policy has the Widgets listed again, and the gauge is 0 meanwhile.
+    await eventually(async () => {
+      const metrics = await (await fetch(`http://127.0.0.1:${server.opsPort}/metrics`)).text();
+      expect(metrics).toMatch(/^kubehold_terminating_objects [1-9]/m);
+    });
 
     await cluster.delete(awaited);
     await reports(policy, 'Step 2 of 3 waits for Gadget default/far');
@@ -138,6 +141,29 @@ describe.concurrent('cleanup', () => {
     const [object, awaited] = await create(widget(namespace, 'w'), gizmo(namespace, 'g', ['w']));
     await cluster.delete(object);
     await reports(policy, `Waits for FinalizerPolicy ${namespace}-too`);
+    await cluster.delete(awaited);
+    await cluster.gone(object);
+  });
+
+  it('does not give up a shared name for the policy that still waits', async () => {
+    const { namespace } = await withPolicy({
+      finalizerExpression: "'id.example.com/' + object.metadata.name",
+      cleanup: [gadgetStep('Wait')],
+    });
+    const spec = {
+      finalizer: 'id.example.com/hasty',
+      giveUpAfter: '1s',
+      cleanup: [gadgetStep('Wait', { kind: 'Gizmo' })],
+    };
+    const hasty = await cluster.ready(await cluster.create(finalizerPolicy(namespace, spec, 'hasty')));
+    const [object, awaited] = await create(
+      widget(namespace, 'hasty'),
+      gadget(namespace, 'g', ['hasty']),
+      gizmo(namespace, 'abandoned', ['hasty']),
+    );
+    await cluster.delete(object);
+    await reports(hasty, 'which has the same finalizer');
+    expect(await isTerminating(object)).toBe(true);
     await cluster.delete(awaited);
     await cluster.gone(object);
   });

@@ -110,6 +110,12 @@ export class Cleanup {
 
     const patienceMs = patienceLeft(rule, object);
     if (patienceMs <= 0 && (finding.is === 'waiting' || failures >= FAILURES_BEFORE_GIVING_UP)) {
+      const isPatient = (other: FinalizerRule): boolean => patienceLeft(other, object) > 0;
+      const shared = await sharedWait(this.#situation(current), rule, object, isPatient);
+      if (shared) {
+        this.#progress.note(task, shared.message);
+        return againAfter(shared.recheckMs);
+      }
       const left = await describeLeftovers(this.#situation(current), rule, object).catch(() => undefined);
       return this.#release(current, left ?? finding.message);
     }
@@ -193,11 +199,16 @@ function patienceLeft({ giveUpAfterMs = Infinity }: FinalizerRule, { metadata }:
 }
 
 /** Two expressions can give one name, which no conflict check foresees. That name then waits for both cleanups. */
-async function sharedWait(situation: Situation, rule: FinalizerRule, object: KubeObject): Promise<Finding | undefined> {
+async function sharedWait(
+  situation: Situation,
+  rule: FinalizerRule,
+  object: KubeObject,
+  counts: (other: FinalizerRule) => boolean = () => true,
+): Promise<Extract<Finding, { is: 'waiting' }> | undefined> {
   const names = finalizersCarried(rule, object);
   for (const other of situation.rules.finalizerPoliciesFor(object)) {
     if (other.identity.uid === rule.identity.uid || other.cleanup.length === 0 || isTerminating(other.object)) continue;
-    if (rule.fixedName !== undefined && other.fixedName !== undefined) continue;
+    if ((rule.fixedName !== undefined && other.fixedName !== undefined) || !counts(other)) continue;
     const subject = { object, whole: !rule.metadataOnly };
     const target = await asTarget(situation.view, other, subject).catch(() => object);
     if (!target || !finalizersCarried(other, target).some((name) => names.includes(name))) continue;
