@@ -1,8 +1,10 @@
-import { isTerminating, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
+import { identityOf, isTerminating, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
+import type { FinalizerRule } from '../policy/finalizer-rule.ts';
 import type { Row } from '../policy/projection.ts';
 import type { View } from '../views/view.ts';
-import { cleanupProgress, finalizersCarried } from './cleanup.ts';
+import { cleanupProgress, finalizersCarried, type Dependent } from './cleanup.ts';
+import { holderOf, type Holder } from './hold.ts';
 import { asTarget, type Situation } from './situation.ts';
 
 export const FOREGROUND_FINALIZER = 'foregroundDeletion';
@@ -10,10 +12,33 @@ export const FOREGROUND_FINALIZER = 'foregroundDeletion';
 /** Whether a terminating holder is itself waiting for the target to go. If it went on holding, neither ever would. */
 export async function waitsFor(situation: Situation, kind: Kind, holder: Row, target: KubeObject): Promise<boolean> {
   if (!holder.pendingFinalizers) return false;
-  if (holder.pendingFinalizers.includes(FOREGROUND_FINALIZER) && (await owns(situation.view, holder.uid, target))) {
-    return true;
+  // The target may be at the end of a chain of terminating objects, each waiting for the next.
+  const chain: Holder[] = [holderOf(kind, holder)];
+  for (const waiter of chain) {
+    const isInForeground = await waitsInForeground(
+      situation.view,
+      waiter,
+      waiter.uid === holder.uid ? holder : undefined,
+    );
+    if (isInForeground && (await owns(situation.view, waiter.uid, target))) return true;
+    const dependents = await currentDependents(situation, waiter);
+    if (dependents.some((dependent) => takesAlong(dependent, target))) return true;
+    const awaited = [...dependents, ...(isInForeground ? await ownedAndCleaningUp(situation, waiter) : [])];
+    for (const next of awaited) if (next.terminating && !chain.some(({ uid }) => uid === next.uid)) chain.push(next);
   }
-  return cleanupDeletes(situation, kind, holder, target);
+  return false;
+}
+
+async function waitsInForeground(view: View, waiter: Holder, known: Row | undefined): Promise<boolean> {
+  const resource = known ? undefined : await view.resource(waiter, { metadataOnly: true });
+  const stored = resource && (await view.get(resource, waiter, { metadataOnly: true }));
+  const finalizers = stored?.metadata.uid === waiter.uid ? stored.metadata.finalizers : known?.pendingFinalizers;
+  return finalizers?.includes(FOREGROUND_FINALIZER) ?? false;
+}
+
+function takesAlong(dependent: Dependent, { metadata }: KubeObject): boolean {
+  const isItsNamespace = kindKey(dependent) === kindKey(NAMESPACES) && dependent.name === metadata.namespace;
+  return dependent.action === 'Delete' && (dependent.uid === metadata.uid || isItsNamespace);
 }
 
 /** Whether the object with this UID owns `object`, directly or not. */
@@ -35,23 +60,37 @@ export async function owns(view: View, uid: string, object: KubeObject): Promise
   return false;
 }
 
-async function cleanupDeletes(situation: Situation, kind: Kind, holder: Row, target: KubeObject): Promise<boolean> {
+function cleansUp(rule: FinalizerRule): boolean {
+  return rule.cleanup.length > 0 && rule.enforced !== undefined && !isTerminating(rule.object);
+}
+
+/** What the current cleanup steps of a terminating object are about. */
+async function currentDependents(situation: Situation, waiter: Holder): Promise<Dependent[]> {
   const { rules, view, excludedNamespaces } = situation;
-  if (holder.namespace && excludedNamespaces.has(holder.namespace)) return false;
-  for (const rule of rules.finalizerPoliciesFor(kind)) {
-    if (rule.cleanup.length === 0 || !rule.enforced || isTerminating(rule.object)) continue;
+  if (waiter.namespace && excludedNamespaces.has(waiter.namespace)) return [];
+  const dependents: Dependent[] = [];
+  for (const rule of rules.finalizerPoliciesFor(waiter).filter(cleansUp)) {
     const resource = await view.resource(rule.target, rule);
-    const stored = resource && (await view.get(resource, holder, rule));
-    const object = stored?.metadata.uid === holder.uid && (await asTarget(view, rule, { object: stored, whole: true }));
+    const stored = resource && (await view.get(resource, waiter, rule));
+    const object = stored?.metadata.uid === waiter.uid && (await asTarget(view, rule, { object: stored, whole: true }));
     if (!object || finalizersCarried(rule, object).length === 0) continue;
-    const { current } = await cleanupProgress(situation, rule, object);
-    const deletesTarget = current?.dependents.some(
-      (dependent) =>
-        dependent.action === 'Delete' &&
-        (dependent.uid === target.metadata.uid ||
-          (kindKey(dependent) === kindKey(NAMESPACES) && dependent.name === target.metadata.namespace)),
-    );
-    if (deletesTarget) return true;
+    dependents.push(...((await cleanupProgress(situation, rule, object)).current?.dependents ?? []));
   }
-  return false;
+  return dependents;
+}
+
+/** The terminating objects of an owner that may be in a cleanup of their own. */
+async function ownedAndCleaningUp({ rules, view }: Situation, owner: Holder): Promise<Holder[]> {
+  const owned: Holder[] = [];
+  for (const rule of rules.finalizerPolicies.filter(cleansUp)) {
+    const resource = await view.resource(rule.target, { metadataOnly: true });
+    if (!resource || (owner.namespace && !resource.namespaced)) continue;
+    const objects = await view.list(resource, { namespace: owner.namespace, metadataOnly: true });
+    for (const object of objects.filter(isTerminating)) {
+      // Not knowing leaves the hold in place.
+      if (await owns(view, owner.uid, object).catch(() => false))
+        owned.push({ ...identityOf(object), terminating: true });
+    }
+  }
+  return owned;
 }
