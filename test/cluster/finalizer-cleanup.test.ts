@@ -1,9 +1,23 @@
 import { afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { crd, until, useCluster } from '../support/cluster.ts';
 import { finalizerOf, finalizerPolicy, finalizerTools, gadgetStep, OTHER } from '../support/finalizers.ts';
-import { auditLines, gadget, READ, recordOn, ref, rights, usage, widget, WIDGET_CRDS } from '../support/widgets.ts';
+import {
+  auditLines,
+  gadget,
+  inNamespace,
+  ownedBy,
+  READ,
+  recordOn,
+  ref,
+  rights,
+  usage,
+  WIDGET,
+  widget,
+  WIDGET_CRDS,
+  widgetPolicy,
+} from '../support/widgets.ts';
 
-const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Gizmo'), crd('Relic')] });
+const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Gizmo'), crd('Relic'), crd('Trinket')] });
 const { withPolicy, finalizersOn, setFinalizers, comesToCarry, eventually, isTerminating, reports, eventOn } =
   finalizerTools(cluster);
 const cleanup = [gadgetStep()];
@@ -14,7 +28,7 @@ const gizmo = (...args) => ({ ...gadget(...args), kind: 'Gizmo' });
 let server, proxy;
 
 beforeAll(async () => {
-  await cluster.grant([rights(['widgets', 'gadgets', 'relics']), rights(['gizmos'], READ)]);
+  await cluster.grant([rights(['widgets', 'gadgets', 'relics', 'trinkets']), rights(['gizmos'], READ)]);
   proxy = await cluster.proxy();
   server = await cluster.serve({ proxy });
 });
@@ -67,6 +81,50 @@ describe.concurrent('cleanup', () => {
     await eventually(async () => expect((await cluster.get(policy)).status.cleanup).toBeUndefined());
     expect(auditLines(server, 'cleanup', near)).toMatchObject([{ outcome: 'deleted', policy: namespace }]);
     expect(auditLines(server, 'cleanup', object)).toMatchObject([{ outcome: 'released' }]);
+  });
+
+  it.each(['its cleanup', 'a foreground deletion'])(
+    'is not held up by a holder that waits for it through %s',
+    async (how) => {
+      const isOwner = how === 'a foreground deletion';
+      const { namespace } = await withPolicy({
+        target: { kind: 'Gadget' },
+        cleanup: [gadgetStep('Delete', { kind: 'Trinket' })],
+      });
+      const held = { ...WIDGET, kind: 'Trinket', namespaceSelector: inNamespace(namespace) };
+      const rules = [
+        widgetPolicy(namespace, { target: held, referencedBy: [{ ...WIDGET, paths: ['spec.trinket'] }] }),
+        ...(isOwner ? [] : [finalizerPolicy(namespace, { cleanup }, `${namespace}-outer`)]),
+      ];
+      await Promise.all((await create(...rules)).map((rule) => cluster.ready(rule)));
+      const holder = await cluster.create(widget(namespace, 'outer', {}, { trinket: 'trinket' }));
+      const [, trinket] = await create(
+        gadget(namespace, 'inner', ['outer'], isOwner ? ownedBy(holder, { blockOwnerDeletion: true }) : {}),
+        { ...gadget(namespace, 'trinket', ['inner']), kind: 'Trinket' },
+      );
+      expect(await cluster.delete(trinket)).toMatchObject({ code: 409 });
+      await cluster.delete(holder, isOwner ? { propagationPolicy: 'Foreground' } : {});
+      await cluster.gone(holder);
+      expect(await cluster.get(trinket)).toBeUndefined();
+    },
+  );
+
+  it('releases nothing while a step has only paths that cannot exist', async () => {
+    const { namespace, policy, ours } = await withPolicy({ cleanup });
+    const [object, dependent] = await create(widget(namespace, 'w'), gadget(namespace, 'g', ['w']));
+    await cluster.patch(policy, { spec: { cleanup: [gadgetStep('Delete', { paths: ['metadata.lables.widget'] })] } });
+    const { message } = await until(
+      async () => (await cluster.condition(policy))?.reason === 'UnknownField' && cluster.condition(policy),
+    );
+    expect(message).toContain('Did you mean metadata.labels.widget? Nothing is cleaned up');
+    await cluster.delete(object);
+    const neighbour = await cluster.create(widget((await withPolicy({ cleanup })).namespace, 'w'));
+    await cluster.delete(neighbour);
+    await cluster.gone(neighbour);
+    expect(await finalizersOn(object)).toEqual([ours]);
+    await cluster.patch(policy, { spec: { cleanup } });
+    await cluster.gone(object);
+    expect(await cluster.get(dependent)).toBeUndefined();
   });
 
   it('leaves a shared dependent to the last one out, even if the last two go together', async () => {

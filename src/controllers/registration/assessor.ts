@@ -8,6 +8,7 @@ import { nearestName } from '../../kube/nearest-name.ts';
 import { groupOf, identityOf, kindKey, qualifiedPlural, type Resource } from '../../kube/objects.ts';
 import { NAMESPACE_NAME_LABEL, NAMESPACES } from '../../kube/resources.ts';
 import type { BrokenRule, Rule } from '../../policy/compile.ts';
+import type { KeySource } from '../../policy/keys.ts';
 import { needsOf, type Need } from '../../policy/needs.ts';
 import type { UsageRule } from '../../policy/usage-rule.ts';
 import { kubectlAddress } from '../../reporting/text.ts';
@@ -32,6 +33,12 @@ export interface Assessment {
   readonly outlastsNamespace: boolean;
 }
 
+/** Of one side of a relation. */
+interface DeadPaths {
+  readonly sentences: readonly string[];
+  readonly isAllOfThem: boolean;
+}
+
 type Usable = Exclude<Rule, BrokenRule>;
 
 /** Checks rules against the cluster's kinds, schemas and Kubehold's rights, and remembers what it found. */
@@ -39,7 +46,7 @@ export class Assessor {
   readonly #context: ControllerContext;
   readonly #rights = new Map<string, Promise<boolean>>();
   #assessments = new Map<string, Promise<Assessment>>();
-  #fieldProblems = new Map<string, Promise<string[]>>();
+  #fieldProblems = new Map<string, Promise<DeadPaths[]>>();
 
   constructor(context: ControllerContext) {
     this.#context = context;
@@ -123,17 +130,16 @@ export class Assessor {
       outlastsNamespace: others.some((other) => !other?.namespaced) || reachesAcrossNamespaces(rule),
     };
     const rest = rule.type === 'usage' ? 'The Usage holds meanwhile.' : 'The rest of the policy is enforced.';
-    if (unserved.length > 0) {
-      return {
-        ...assessment,
-        mayRecover: true,
-        problem: { reason: 'UnknownKind', message: [...unserved, rest].join(' ') },
-      };
-    }
     const dead = await this.#deadPaths(rule, fields, target, others);
-    return dead.length > 0
-      ? { ...assessment, problem: { reason: 'UnknownField', message: [...dead, rest].join(' ') } }
-      : assessment;
+    const problems = [...unserved, ...dead.flatMap(({ sentences }) => sentences)];
+    if (rule.type === 'finalizer' && dead.some(({ isAllOfThem }) => isAllOfThem)) {
+      // Such a step would match nothing, and so let the next one run and the object go.
+      return unusable('UnknownField', [...problems, 'Nothing is cleaned up or released meanwhile.'].join(' '), false);
+    }
+    if (problems.length === 0) return assessment;
+    const mayRecover = unserved.length > 0;
+    const problem = { reason: mayRecover ? 'UnknownKind' : 'UnknownField', message: [...problems, rest].join(' ') };
+    return { ...assessment, mayRecover, problem };
   }
 
   #misaimed({ identity, of }: UsageRule, target: Resource, by: Resource | undefined): Problem | undefined {
@@ -168,19 +174,20 @@ export class Assessor {
     fields: FieldCheck,
     target: Resource,
     others: readonly (Resource | undefined)[],
-  ): Promise<string[]> {
+  ): Promise<DeadPaths[]> {
     if (rule.type === 'usage') return [];
     const relations = rule.type === 'deletion' ? rule.relations : rule.cleanup.map(({ relation }) => relation);
-    const check = async (): Promise<string[]> => {
-      const perRelation = relations.flatMap(({ theirKeys, targetKeys }, index) => {
-        const other = others[index];
-        return [
-          other ? fields.problems(other, theirKeys.paths) : Promise.resolve([]),
-          fields.problems(target, targetKeys.paths),
-        ];
-      });
-      return (await Promise.all(perRelation)).flat();
+    const checkSide = async (resource: Resource | undefined, { paths }: KeySource): Promise<DeadPaths> => {
+      const sentences = resource ? await fields.problems(resource, paths) : [];
+      return { sentences, isAllOfThem: sentences.length > 0 && sentences.length === paths.length };
     };
+    const check = (): Promise<DeadPaths[]> =>
+      Promise.all(
+        relations.flatMap(({ theirKeys, targetKeys }, index) => [
+          checkSide(others[index], theirKeys),
+          checkSide(target, targetKeys),
+        ]),
+      );
     const known = this.#fieldProblems;
     const problems = known.get(rule.digest) ?? check();
     known.set(rule.digest, problems);
