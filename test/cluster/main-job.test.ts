@@ -118,6 +118,9 @@ describe('the record', () => {
 
   it('is written once, although the request is reviewed twice and then repeated', async () => {
     const { namespace, held } = await heldClaim();
+    // The API server reviews again only if it began with the object from its cache. This read waits for that cache.
+    const path = `/apis/${held.apiVersion}/namespaces/${namespace}/clusterclaims/${held.metadata.name}`;
+    await cluster.client.request({ method: 'GET', path, query: { resourceVersion: held.metadata.resourceVersion } });
     await cluster.delete(held);
     await until(() => auditLines(server, 'decision', held).length === 2);
     const recorded = await cluster.get(held);

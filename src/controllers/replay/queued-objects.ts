@@ -3,7 +3,7 @@ import { hasCode } from '../../kube/errors.ts';
 import { Mirror } from '../../kube/mirror.ts';
 import { groupOf, identityOf, isTerminating, kindKey, type Identity, type Resource } from '../../kube/objects.ts';
 import { VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
-import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
+import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import { chooseVersion } from '../../views/view.ts';
 import { topics } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
@@ -17,12 +17,16 @@ export interface Queued {
   readonly since: number | undefined;
 }
 
+/** A review that began under a kind's last rule has 10 s to send its record, and that write another 15 s to arrive. */
+const LINGER_MS = 30_000;
+
 /** Watches the objects that carry the label, in every kind that has a rule with replay or still has such an object. */
 export class QueuedObjects {
   readonly #context: ControllerContext;
   readonly #onChange: (queued: Queued) => void;
   readonly #mirrors = new Map<string, Mirror<Queued>>();
   readonly #queue: WorkQueue;
+  readonly #lingersUntil = new Map<string, number>();
   #wanted = new Map<string, Resource>();
 
   constructor(context: ControllerContext, onChange: (queued: Queued) => void) {
@@ -68,7 +72,11 @@ export class QueuedObjects {
     const before = this.#wanted;
     this.#wanted = new Map(replaying.map((resource) => [kindKey(resource), resource]));
     for (const [kind, resource] of this.#wanted) if (!this.#mirrors.has(kind)) this.#watch(resource);
-    for (const kind of before.keys()) if (!this.#wanted.has(kind)) this.#queue.add(kind);
+    for (const kind of before.keys()) {
+      if (this.#wanted.has(kind)) continue;
+      this.#lingersUntil.set(kind, performance.now() + LINGER_MS);
+      this.#queue.add(kind);
+    }
     await Promise.all([...this.#mirrors].map(([kind, mirror]) => this.#followVersion(kind, mirror)));
     return DONE;
   }
@@ -104,6 +112,8 @@ export class QueuedObjects {
     const mirror = this.#mirrors.get(kind);
     const isIdle = (): boolean => !this.#wanted.has(kind) && mirror?.values().length === 0;
     if (!mirror || !isIdle()) return DONE;
+    const lingerMs = (this.#lingersUntil.get(kind) ?? 0) - performance.now();
+    if (lingerMs > 0) return againAfter(lingerMs);
     // The watch may be late with a record that was written just before the last rule went.
     await mirror.watch.relist().catch((error: unknown) => {
       if (!hasCode(error, 403, 405)) throw error;
