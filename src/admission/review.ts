@@ -147,7 +147,11 @@ function countValues(body: Buffer): number {
   for (let at = 0; at < length; at++) {
     const byte = body[at];
     if (byte === QUOTE) {
-      for (at++; at < length && body[at] !== QUOTE; at++) if (body[at] === BACKSLASH) at++;
+      while (++at < length) {
+        const inner = body[at];
+        if (inner === QUOTE) break;
+        if (inner === BACKSLASH) at++;
+      }
     } else if (byte === OPEN_LIST || byte === OPEN_MAP) {
       values++;
       if (++depth > MAX_NESTING) throw new BadReview(400, `the review is nested more than ${MAX_NESTING} deep`);
@@ -158,7 +162,7 @@ function countValues(body: Buffer): number {
     } else if (byte === COLON) {
       values += VALUES_PER_KEY;
     }
-    if (values > MAX_VALUES) throw new BadReview(413, `the review has more than ${MAX_VALUES} values`);
   }
+  if (values > MAX_VALUES) throw new BadReview(413, `the review has more than ${MAX_VALUES} values`);
   return values;
 }

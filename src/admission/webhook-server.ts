@@ -77,10 +77,14 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
     metrics.review(route, isOverloaded ? 'overloaded' : 'answered');
     if (isOverloaded) return admission.giveUp(route, call, `${MAX_WAITING_REVIEWS} reviews are waiting already`);
     waiting++;
-    return admission.review(route, call).finally(() => waiting--);
+    try {
+      return await admission.review(route, call);
+    } finally {
+      waiting--;
+    }
   };
 
-  const answer = async (route: Route, request: FastifyRequest, reply: FastifyReply): Promise<string> => {
+  const answer = async (route: Route, request: FastifyRequest, reply: FastifyReply): Promise<void> => {
     const deadline = performance.now() + timeoutIn(request.url) * READING_SHARE;
     const path = parseHookPath(request.url);
     unanswered++;
@@ -89,21 +93,26 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
       if (--unanswered === 0) progress.emit('idle');
     });
     const weigh = budget.share();
+    let body: string;
     try {
       const review = parse(await readBody(request.raw, weigh).then(inStep), weigh);
       const verdict = await decide(route, { request: review, path, deadline });
-      void reply.type('application/json');
-      return encodeVerdict(review.uid, verdict);
+      body = encodeVerdict(review.uid, verdict);
     } finally {
       // Only now, even if the caller left long ago: the review has been in memory all along.
       weigh(0);
-      if (isDraining) void reply.header('connection', 'close');
+      if (isDraining) reply.raw.setHeader('connection', 'close');
     }
+    // Past Fastify, which would parse the content type again for each answer.
+    const headers = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) };
+    reply.hijack().raw.writeHead(200, headers).end(body);
   };
 
   // The handler reads the body itself, within a budget that Fastify's own parser does not have.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  // The usual type is named, because Fastify caches no match for '*'.
+  for (const type of ['application/json', '*'])
+    app.addContentTypeParser(type, (_request, _payload, done) => done(null));
   for (const route of ['validate', 'mutate'] as const) {
     const errorHandler = (error: Error, _: FastifyRequest, reply: FastifyReply): void => {
       const code = error instanceof BadReview ? error.statusCode : 400;
