@@ -10,7 +10,7 @@ import type { Standing } from './registration/registration.ts';
 const REASON = 'LargeScope';
 
 /**
- * On etcd 3.4 a strict read of this many takes 0.2 s if they are small and about 2 s at 10 KB each. A review has 8 s,
+ * On etcd 3.4 a strict read of this many takes 0.3 s if they are small and about 1 s at 10 KB each. A review has 8 s,
  * and may first have to wait for the read before its own. See docs/performance.md.
  */
 export const LARGE_SCOPE = 2_000;

@@ -23,7 +23,7 @@ export interface WatchContext {
 }
 
 /** A page is in memory whole, so a limit on its weight makes memory independent of the objects' size. */
-const PAGING = { pageSize: 100, pageBytes: 1024 * 1024 };
+const PAGING = { pageSize: 100, pageBytes: 512 * 1024 };
 
 const FIRST_RETRY_MS = 100;
 

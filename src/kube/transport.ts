@@ -124,9 +124,10 @@ async function open(connection: Connection, request: Request, timeoutMs: number)
 
 function readText(connection: Connection, response: http.IncomingMessage): Promise<string> {
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    response.on('data', (chunk: Buffer) => chunks.push(chunk));
-    response.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    // Buffers that were kept until the end would outlive a collection, and then stay until a full one.
+    let text = '';
+    response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
+    response.on('end', () => resolve(text));
     response.on('error', (error) => reject(unreachable(connection, error)));
   });
 }
