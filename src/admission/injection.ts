@@ -1,5 +1,5 @@
 import jsonPatch from 'fast-json-patch';
-import { USAGE_FINALIZER } from '../api/names.ts';
+import { isUsageKind, USAGE_FINALIZER } from '../api/names.ts';
 import { finalizersCarried } from '../holds/cleanup.ts';
 import { asTarget, isExcluded } from '../holds/situation.ts';
 import { annotationPatch } from '../kube/annotation-patch.ts';
@@ -30,7 +30,7 @@ export async function decideInjection(
   // A manifest that replaces a terminating object has no deletionTimestamp. It may keep finalizers, but not gain any.
   const going = request.oldObject && isTerminating(request.oldObject) ? request.oldObject : undefined;
 
-  const add = isRuleKind(object) && object.kind.endsWith('Usage') ? [USAGE_FINALIZER] : [];
+  const add = isRuleKind(object) && isUsageKind(object.kind) ? [USAGE_FINALIZER] : [];
   const remove: string[] = [];
   const annotations: Record<string, string> = {};
   const warnings: string[] = [];

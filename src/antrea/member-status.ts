@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { Discovery } from '../kube/discovery.ts';
 import { unless } from '../kube/errors.ts';
 import { changeFinalizers } from '../kube/finalizer-patch.ts';
 import type { WatchContext } from '../kube/list-watch.ts';
@@ -37,7 +36,6 @@ export async function runMemberStatus(context: WatchContext, options: { readonly
 class MemberStatus {
   readonly #context: WatchContext;
   readonly #timeoutMs: number;
-  readonly #discovery: Discovery;
   readonly #sets: Mirror<ClusterSet>;
   readonly #announces: Mirror<Announce>;
   #atStart = true;
@@ -45,7 +43,6 @@ class MemberStatus {
   constructor(context: WatchContext, timeoutMs: number) {
     this.#context = context;
     this.#timeoutMs = timeoutMs;
-    this.#discovery = new Discovery(context.client);
     this.#sets = new Mirror<ClusterSet>(context, CLUSTER_SETS, {}, (set) => set);
     this.#announces = new Mirror<Announce>(context, ANNOUNCES, {}, (object, before) =>
       hear(object, before, this.#atStart, readClock()),
@@ -112,7 +109,7 @@ class MemberStatus {
     const { client, log } = this.#context;
     // Antrea has no conversion webhook, so any write through v1alpha1, even of the status, would erase
     // `spec.clusterID` from a v1alpha2 object. The status is the same in both.
-    const served = await this.#discovery.refresh(GROUP);
+    const served = await client.discovery.refresh(GROUP);
     const preferred = served.find(({ kind }) => kind === CLUSTER_SETS.kind);
     if (!preferred) throw new Error(`the cluster does not list ${CLUSTER_SETS.plural}.${GROUP} among its resources`);
     const patch = { metadata: { resourceVersion: set.metadata.resourceVersion }, status };

@@ -26,6 +26,10 @@ export const RULE_RESOURCES = {
 
 export type RuleKind = keyof typeof RULE_RESOURCES;
 
+export function isUsageKind(kind: string): kind is 'Usage' | 'ClusterUsage' {
+  return kind === USAGES.kind || kind === CLUSTER_USAGES.kind;
+}
+
 export const BLOCKED_LABEL = `${GROUP}/deletion-blocked`;
 export const RECORD_ANNOTATION = `${GROUP}/blocked-deletion`;
 export const OVERRIDE_ANNOTATION = `${GROUP}/override`;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RuleStatus } from '../api/fields.ts';
-import { RULE_RESOURCES } from '../api/names.ts';
+import { isUsageKind, RULE_RESOURCES } from '../api/names.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { unless } from '../kube/errors.ts';
 import { timestamp } from '../kube/time.ts';
@@ -52,8 +52,7 @@ export function runPolicyStatus(context: ControllerContext, registration: Regist
   };
   const queue = new WorkQueue({ name: 'status', concurrency: 8, reconcile, log, signal });
   const wake = (rule: Rule | undefined): void => {
-    if (rule?.identity.kind === 'DeletionPolicy' || rule?.identity.kind === 'FinalizerPolicy')
-      queue.add(rule.identity.uid);
+    if (rule && !isUsageKind(rule.identity.kind)) queue.add(rule.identity.uid);
   };
   registration.onStanding(wake);
   cluster.rules.onChange(wake, signal);

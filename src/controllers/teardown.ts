@@ -2,6 +2,7 @@ import { denies, isNothing, type Finding, type Holder } from '../holds/hold.ts';
 import { Inquiry } from '../holds/inquiry.ts';
 import { readSubject, selectorsMatch, type Situation, type Subject } from '../holds/situation.ts';
 import { hasCode } from '../kube/errors.ts';
+import { fewAtOnce } from '../kube/few-at-once.ts';
 import { describeObject, identityOf, isTerminating, kindKey, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
@@ -103,29 +104,20 @@ export class Teardown {
   /** False if one was held after all, as the rest of a cycle is once its first member has gone. */
   async #deleteAll({ view }: Situation, namespace: string, free: readonly Examined[]): Promise<boolean> {
     const { client, audit } = this.#context;
-    const waiting = [...free];
     const failures: unknown[] = [];
-    const work = async (): Promise<void> => {
-      for (let next = waiting.shift(); next; next = waiting.shift()) {
-        const { resource, object } = next;
-        const options = { propagationPolicy: 'Background', preconditions: { uid: object.metadata.uid } };
-        try {
-          if (
-            !(await view.kubeholdMayDelete(resource, namespace)) ||
-            !(await client.delete(resource, object.metadata, options))
-          )
-            continue;
-          const identity = identityOf(object);
-          audit.info(
-            { audit: 'teardown', outcome: 'deleted', object: identity },
-            `${describeObject(identity)} deleted with its namespace`,
-          );
-        } catch (error) {
-          failures.push(error);
-        }
-      }
+    const remove = async ({ resource, object }: Examined): Promise<void> => {
+      if (!(await view.kubeholdMayDelete(resource, namespace))) return;
+      const options = { propagationPolicy: 'Background', preconditions: { uid: object.metadata.uid } };
+      if (!(await client.delete(resource, object.metadata, options))) return;
+      const identity = identityOf(object);
+      audit.info(
+        { audit: 'teardown', outcome: 'deleted', object: identity },
+        `${describeObject(identity)} deleted with its namespace`,
+      );
     };
-    await Promise.all(Array.from({ length: DELETIONS_AT_ONCE }, work));
+    await fewAtOnce(free, DELETIONS_AT_ONCE, (each) =>
+      remove(each).catch((error: unknown) => void failures.push(error)),
+    );
     for (const failure of failures) if (!hasCode(failure, 409)) throw failure;
     return failures.length === 0;
   }

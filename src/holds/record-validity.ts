@@ -1,4 +1,4 @@
-import { API_VERSION, GROUP, RECORD_ANNOTATION, RULE_RESOURCES } from '../api/names.ts';
+import { API_VERSION, GROUP, isUsageKind, RECORD_ANNOTATION, RULE_RESOURCES } from '../api/names.ts';
 import type { DeletionRecord } from '../api/record.ts';
 import { FIELD_MANAGER } from '../kube/client.ts';
 import { describeObject, identityOf, isTerminating, type KubeObject } from '../kube/objects.ts';
@@ -62,7 +62,7 @@ async function whyVoid(situation: Situation, subject: Subject, record: DeletionR
     const title = describeObject({ apiVersion: API_VERSION, ...recorded });
     const rule = rules.get(recorded.uid);
     if (rule && rule.digest !== recorded.digest) return `${title} was edited`;
-    if (recorded.kind === 'Usage' || recorded.kind === 'ClusterUsage') {
+    if (isUsageKind(recorded.kind)) {
       if (rule?.type === 'usage' && !covers(rule.of, object)) return `${title} no longer covers the object`;
       const isGoing = !rule || isTerminating(rule.object);
       if (isGoing && (await crdWasDeleted(situation, recorded.kind, record)))

@@ -1,7 +1,7 @@
 import type { ListOptions, ReadOptions } from '../kube/client.ts';
 import { addressKey, groupOf, identityKey, isRecord, isTerminating, kindKey } from '../kube/objects.ts';
 import type { Address, Kind, KubeObject, Resource } from '../kube/objects.ts';
-import { NAMESPACES } from '../kube/resources.ts';
+import { NAMESPACE_NAME_LABEL, NAMESPACES } from '../kube/resources.ts';
 import { compileRule, isRuleKind } from '../policy/compile.ts';
 import { rowOf, type Query, type Row } from '../policy/projection.ts';
 import { RuleBook } from '../policy/rule-book.ts';
@@ -80,7 +80,7 @@ export class FileView implements View {
   }
 
   async namespaceLabels(name: string): Promise<Readonly<Record<string, string>>> {
-    return { ...(await this.get(NAMESPACES, { name }))?.metadata.labels, 'kubernetes.io/metadata.name': name };
+    return { ...(await this.get(NAMESPACES, { name }))?.metadata.labels, [NAMESPACE_NAME_LABEL]: name };
   }
 
   async isTerminating(name: string): Promise<boolean> {

@@ -41,7 +41,7 @@ export interface LiveSource {
 }
 
 /** Up to this many GETs side by side cost less than one LIST of whole objects. */
-const MAX_GETS = 16;
+export const MAX_GETS = 16;
 
 /** Keeps a label selector, of 63 characters a value, well inside a URL. */
 const MAX_SELECTOR_VALUES = 64;

@@ -8,12 +8,10 @@ import type { KubeObject, Resource } from '../kube/objects.ts';
 import { SharedReads } from '../kube/shared-reads.ts';
 import { compileRule, type Rule } from '../policy/compile.ts';
 import { RuleBook } from '../policy/rule-book.ts';
+import { MAX_GETS } from './live-reads.ts';
 
 /** Far more changes than can happen while one revision is being registered. */
 const REMEMBERED_FINGERPRINTS = 4_096;
-
-/** Up to this many GETs side by side cost less than one LIST of whole objects. */
-const MAX_GETS = 16;
 
 function keep(object: KubeObject, before?: Rule): Rule {
   const { managedFields: _, ...metadata } = object.metadata;

@@ -1,13 +1,14 @@
 import type { KubeClient } from '../../kube/client.ts';
 import type { Discovery } from '../../kube/discovery.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
+import { fewAtOnce } from '../../kube/few-at-once.ts';
 import { describeObject, identityOf, qualifiedPlural, type KubeObject, type Resource } from '../../kube/objects.ts';
 import { byText } from '../terminal/layout.ts';
 import type { Caveats } from '../terminal/output.ts';
 import { withProgress } from '../terminal/progress.ts';
 
 /** Lists or writes side by side: few enough to be polite to an API server that may be in trouble already. */
-const AT_ONCE = 8;
+export const AT_ONCE = 8;
 
 export interface Found {
   readonly resource: Resource;
@@ -66,7 +67,7 @@ export class Inventory {
     };
     await withProgress(
       () => `Listed ${count.kinds} of ${kinds.length} kinds, ${count.objects} objects`,
-      fewAtOnce(kinds, list),
+      fewAtOnce(kinds, AT_ONCE, list),
     );
     if (forbidden.length > 0) {
       const where = namespace ? `in ${namespace}` : 'across the cluster';
@@ -99,14 +100,6 @@ export class Inventory {
     for (const { group, cause } of failures) this.#caveats.notChecked.add(`the API group ${group}: ${cause}`);
     return resources.filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
   }
-}
-
-export async function fewAtOnce<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
-  const waiting = items.values();
-  const workers = Array.from({ length: AT_ONCE }, async () => {
-    for (const item of waiting) await work(item);
-  });
-  await Promise.all(workers);
 }
 
 function indexByOwner(contents: readonly Found[]): Map<string, Found[]> {

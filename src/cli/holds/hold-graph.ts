@@ -4,9 +4,7 @@ import { readSubject, type Situation, type Subject } from '../../holds/situation
 import { describeObject, identityOf, kindKey, type Identity, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { byText } from '../terminal/layout.ts';
 import type { Examiner } from './examiner.ts';
-
-/** Up to this many GETs side by side cost less than one LIST. */
-const MAX_GETS = 16;
+import { MAX_GETS } from '../../views/live-reads.ts';
 
 export interface Node {
   readonly identity: Identity & { readonly uid: string };

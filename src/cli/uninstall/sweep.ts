@@ -6,7 +6,8 @@ import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { describeObject, identityOf } from '../../kube/objects.ts';
 import { pause } from '../../kube/time.ts';
 import { counted } from '../../reporting/text.ts';
-import { fewAtOnce, type Found } from '../cluster/inventory.ts';
+import { fewAtOnce } from '../../kube/few-at-once.ts';
+import { AT_ONCE, type Found } from '../cluster/inventory.ts';
 import type { Session } from '../cluster/session.ts';
 import { removeRecord } from '../queue/cancel.ts';
 import { print, section } from '../terminal/output.ts';
@@ -24,7 +25,7 @@ export async function sweep(session: Session, boundaries: Boundaries): Promise<s
   const copies = new Set<string>();
   let problems: string[] = [];
   const each = <T extends Found>(all: readonly T[], remove: (one: T) => Promise<void>): Promise<void> =>
-    fewAtOnce(all, (one) =>
+    fewAtOnce(all, AT_ONCE, (one) =>
       remove(one).catch((error: unknown) => void problems.push(`${titleOf(one)}: ${messageOf(error)}`)),
     );
   const drop = async (one: Found): Promise<void> => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Enforced } from '../../api/fields.ts';
-import { INSTALLATION_NAME } from '../../api/names.ts';
+import { INSTALLATION_NAME, isUsageKind } from '../../api/names.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
 import { Mirror } from '../../kube/mirror.ts';
 import { isTerminating, kindKey } from '../../kube/objects.ts';
@@ -175,7 +175,7 @@ export class Registration {
   /** What stays registered for a rule that can no longer be evaluated. An edited Usage frees its old target. */
   #lastEnforced(rule: Rule): Enforced | undefined {
     const last = this.#standings.get(rule.identity.uid)?.standing.enforced ?? rule.enforced;
-    if (!last || rule.identity.kind === 'DeletionPolicy' || rule.identity.kind === 'FinalizerPolicy') return last;
+    if (!last || !isUsageKind(rule.identity.kind)) return last;
     const isSameScope =
       rule.type === 'usage' &&
       kindKey(rule.of) === kindKey(last) &&

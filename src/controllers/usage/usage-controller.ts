@@ -1,4 +1,4 @@
-import { RULE_RESOURCES, USAGE_FINALIZER } from '../../api/names.ts';
+import { isUsageKind, RULE_RESOURCES, USAGE_FINALIZER } from '../../api/names.ts';
 import type { UsageStatus } from '../../api/usage.ts';
 import { BLOCKED_SELECTOR, isSignedWith, queuedRecord } from '../../holds/record.ts';
 import { matchesOf, usageState, type Matches } from '../../holds/usage-holds.ts';
@@ -45,7 +45,7 @@ export class UsageController {
     });
     this.#wakeups = new Wakeups(cluster, (uid) => queue.add(uid), signal);
     const wake = (rule: Rule | undefined): void => {
-      if (rule?.identity.kind === 'Usage' || rule?.identity.kind === 'ClusterUsage') queue.add(rule.identity.uid);
+      if (rule && isUsageKind(rule.identity.kind)) queue.add(rule.identity.uid);
     };
     registration.onStanding(wake);
     cluster.rules.onChange((now, before) => [now, before].forEach(wake), signal);
