@@ -30,12 +30,12 @@ async function succeeds(running) {
   return stdout;
 }
 
-async function boundClaim(namespace, name, persistentVolumeReclaimPolicy) {
-  const terms = { accessModes: ['ReadWriteOnce'], storageClassName: name };
-  const source = { persistentVolumeReclaimPolicy, csi: { driver: 'example.com', volumeHandle: name } };
+async function boundClaim(namespace, name, persistentVolumeReclaimPolicy, volumeName = name) {
+  const terms = { accessModes: ['ReadWriteOnce'], storageClassName: volumeName };
+  const source = { persistentVolumeReclaimPolicy, csi: { driver: 'example.com', volumeHandle: volumeName } };
   const capacity = { storage: '1Gi' };
   const volume = await cluster.create(
-    core('PersistentVolume', undefined, name, {}, { spec: { ...terms, ...source, capacity } }),
+    core('PersistentVolume', undefined, volumeName, {}, { spec: { ...terms, ...source, capacity } }),
   );
   const spec = { ...terms, resources: { requests: capacity } };
   const claim = await cluster.create(core('PersistentVolumeClaim', namespace, name, {}, { spec }));
@@ -48,6 +48,56 @@ function isBound(claim, volume) {
     const [{ metadata, status }, { spec }] = await Promise.all([cluster.get(claim), cluster.get(volume)]);
     return status.phase === 'Bound' && spec.claimRef.uid === metadata.uid;
   });
+}
+
+/** The StatefulSet `db`, for a claim named `data-db-0`. */
+function statefulSetOn({ metadata: { namespace }, spec: { accessModes, resources } }, metadata) {
+  const labels = { app: 'db' };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    metadata: { namespace, name: 'db', ...metadata },
+    spec: {
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: podSpec() },
+      persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
+      volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: { accessModes, resources } }],
+    },
+  };
+}
+
+/** Has the API server refuse to create this object, and gives the function that ends that. */
+async function refusing({ apiVersion, kind, metadata: { namespace, name }, spec }) {
+  const object = { apiVersion, kind, metadata: { namespace, name }, spec };
+  const resource = await cluster.resource(object);
+  const admission = (type, terms) => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: type,
+    metadata: { name: `${namespace}-${name}` },
+    spec: terms,
+  });
+  const resourceRules = [
+    { operations: ['CREATE'], apiGroups: ['*'], apiVersions: ['*'], resources: [resource.plural] },
+  ];
+  const policy = await cluster.create(
+    admission('ValidatingAdmissionPolicy', {
+      matchConstraints: { resourceRules },
+      validations: [{ expression: `request.namespace != '${namespace}' || request.name != '${name}'` }],
+    }),
+  );
+  const binding = await cluster.create(
+    admission('ValidatingAdmissionPolicyBinding', { policyName: policy.metadata.name, validationActions: ['Deny'] }),
+  );
+  const isRefused = () =>
+    cluster.client.create(resource, object, { dryRun: true }).then(
+      () => false,
+      ({ message }) => message.includes('ValidatingAdmissionPolicy'),
+    );
+  await until(isRefused);
+  return async () => {
+    await cluster.delete(binding);
+    await until(async () => !(await isRefused()));
+  };
 }
 
 function writeChart() {
@@ -167,19 +217,7 @@ describe.concurrent('restore', () => {
     const settings = { imagePullSecrets: [{ name: 'registry' }], automountServiceAccountToken: false };
     const account = await cluster.patch(core('ServiceAccount', namespace, 'default'), settings);
     const { claim, volume } = await boundClaim(namespace, 'data-db-0', 'Retain');
-    const labels = { app: 'db' };
-    const { accessModes, resources } = claim.spec;
-    await cluster.create({
-      apiVersion: 'apps/v1',
-      kind: 'StatefulSet',
-      metadata: { namespace, name: 'db' },
-      spec: {
-        selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: podSpec() },
-        persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
-        volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: { accessModes, resources } }],
-      },
-    });
+    await cluster.create(statefulSetOn(claim));
     await until(async () => (await cluster.get(claim)).metadata.ownerReferences);
     await cluster.delete(namespaceNamed(namespace));
     const { code, outcomes } = await restore(cluster, `ns/${namespace}`);
@@ -191,6 +229,58 @@ describe.concurrent('restore', () => {
     expect(await cluster.get(account)).toMatchObject(settings);
     const pod = await until(() => cluster.get(core('Pod', namespace, 'db-0')));
     expect(pod.spec.imagePullSecrets).toEqual(settings.imagePullSecrets);
+  });
+
+  it('holds back a StatefulSet and its owner while its claim fails, and finishes when it is run again', async () => {
+    const namespace = await cluster.namespace();
+    const { claim, volume } = await boundClaim(namespace, 'data-db-0', 'Retain', namespace);
+    const database = await cluster.create(widget(namespace, 'database'));
+    const set = await cluster.create(statefulSetOn(claim, ownedBy(database)));
+    await cluster.create(configMap(namespace, 'unrelated'));
+    const mend = await refusing(claim);
+    await cluster.delete(namespaceNamed(namespace));
+
+    const { code, outcomes, notes } = await restore(cluster, `ns/${namespace}`);
+    expect([code, outcomes]).toMatchObject([
+      1,
+      {
+        'PersistentVolumeClaim/data-db-0': 'failed',
+        'Widget/database': 'failed',
+        'StatefulSet/db': 'failed',
+        'ConfigMap/unrelated': 'restored',
+      },
+    ]);
+    expect(notes['Widget/database']).toContain(`held back until PersistentVolumeClaim ${namespace}/data-db-0`);
+    expect(await cluster.get(set)).toBeUndefined();
+
+    await mend();
+    expect((await restore(cluster, `ns/${namespace}`)).code).toBe(0);
+    await isBound(claim, volume);
+    expect((await cluster.get(set)).metadata.ownerReferences).toMatchObject([
+      { uid: (await cluster.get(database)).metadata.uid },
+    ]);
+  });
+
+  it('holds back a claim and its StatefulSet, in the plan already, while the copy of its volume cannot be read', async () => {
+    const namespace = await cluster.namespace();
+    const { claim, volume } = await boundClaim(namespace, 'data-db-0', 'Retain', namespace);
+    await cluster.create(statefulSetOn(claim));
+    for (const object of [namespaceNamed(namespace), volume]) {
+      await cluster.delete(object);
+      await cluster.gone(object);
+    }
+    const [{ name }] = await copiesOf(cluster, volume);
+    const secret = await cluster.get(core('Secret', 'kubehold-system', name));
+    await cluster.patch(secret, { data: { 'objects.json.gz': '' } });
+    for (const flags of [['--dry-run'], []]) {
+      const { outcomes, notes } = await restore(cluster, `ns/${namespace}`, ...flags);
+      expect(outcomes).toMatchObject({ 'PersistentVolumeClaim/data-db-0': 'failed', 'StatefulSet/db': 'failed' });
+      expect(notes['StatefulSet/db']).toContain('held back until PersistentVolumeClaim');
+    }
+
+    await cluster.patch(secret, { data: secret.data });
+    expect((await restore(cluster, `ns/${namespace}`)).code).toBe(0);
+    await isBound(claim, volume);
   });
 
   it('adds its settings only to a default ServiceAccount that has none', async () => {

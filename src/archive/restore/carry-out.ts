@@ -2,15 +2,16 @@ import pMap from 'p-map';
 import { GROUP, INSTALLATION_NAME } from '../../api/names.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
-import { kindKey, type KubeObject } from '../../kube/objects.ts';
+import type { KubeObject, Resource } from '../../kube/objects.ts';
 import { pause } from '../../kube/time.ts';
 import { RESTORED_ANNOTATION } from '../deletions.ts';
 import { resourceOf } from '../format.ts';
 import type { ArchiveSecrets } from '../secrets.ts';
 import { isDefaultAccount, returnSettings } from './default-account.ts';
 import type { Manifest } from './manifest.ts';
-import { conclude, isInEveryNamespace, noteDifference, type Plan, type Step } from './plan.ts';
+import { isInEveryNamespace, noteDifference, type Plan } from './plan.ts';
 import { recreate, returnFields } from './recreate.ts';
+import { conclude, holdBackIfBlocked, type Step } from './step.ts';
 import { reserveVolume, volumeNameOf } from './volumes.ts';
 
 const WRITES_AT_ONCE = 16;
@@ -20,35 +21,24 @@ const SETTLING_MS = 30_000;
 const RETRY_MS = 200;
 
 /** Creates what the plan says, and gives each step its outcome. It overwrites nothing, so it can be run again. */
-export async function carryOut(secrets: ArchiveSecrets, plan: Plan, onDone: () => void): Promise<void> {
-  const steps = new Map(plan.waves.flat().map((step) => [step.deleted.entry.uid, step]));
+export async function carryOut({ client }: ArchiveSecrets, plan: Plan, onDone: () => void): Promise<void> {
   // An interrupted run may have created it a moment ago, so "already there" counts too.
-  const hasContainers = [...steps.values()].some(({ deleted }) => deleted.stored.index.contents);
+  const hasContainers = plan.waves.flat().some(({ deleted }) => deleted.stored.index.contents);
   for (const wave of plan.waves) {
     const patientUntil = hasContainers ? performance.now() + SETTLING_MS : 0;
     const restore = async (step: Step): Promise<void> => {
-      try {
-        await restoreOne({ secrets, uids: plan.uids, steps, patientUntil }, step);
-      } catch (error) {
-        conclude(step, 'failed', explain(error));
-      }
+      holdBackIfBlocked(step);
+      await restoreOne(client, plan, step, patientUntil).catch((error: unknown) =>
+        conclude(step, 'failed', explain(error)),
+      );
       onDone();
     };
     await pMap(wave, restore, { concurrency: WRITES_AT_ONCE });
   }
 }
 
-interface Run {
-  readonly secrets: ArchiveSecrets;
-  readonly uids: Map<string, string>;
-  /** By the UID in the copy. */
-  readonly steps: ReadonlyMap<string, Step>;
-  /** On the clock of `performance.now()`. */
-  readonly patientUntil: number;
-}
-
-async function restoreOne(run: Run, step: Step): Promise<void> {
-  const { client } = run.secrets;
+/** `patientUntil` is on the clock of `performance.now()`. */
+async function restoreOne(client: KubeClient, { uids }: Plan, step: Step, patientUntil: number): Promise<void> {
   const { deleted, copy, manifest, outcome } = step;
   const { entry, state, namesake } = deleted;
   const resource = resourceOf(entry);
@@ -56,13 +46,12 @@ async function restoreOne(run: Run, step: Step): Promise<void> {
   if (state === 'Restored' && namesake) await returnFields(client, resource, namesake, copy);
   if (outcome) return;
 
-  const failedOwner = manifest.metadata.ownerReferences?.find(({ uid }) => run.steps.get(uid)?.outcome === 'failed');
-  if (failedOwner) throw new Error(`its owner, ${failedOwner.kind} ${failedOwner.name}, is not back`);
-  const volumeName = kindKey(entry) === '/PersistentVolumeClaim' && volumeNameOf(manifest);
+  const volumeName = volumeNameOf(manifest);
   if (volumeName) await reserveVolume(client, volumeName, copy);
+  const owned = withNewOwners(manifest, uids);
   try {
-    const created = await createPatiently(client, step, withNewOwners(manifest, run.uids), copy, run.patientUntil);
-    run.uids.set(entry.uid, created.metadata.uid);
+    const created = await createPatiently(client, resource, owned, copy, patientUntil);
+    uids.set(entry.uid, created.metadata.uid);
     step.outcome = 'restored';
   } catch (error) {
     if (!hasCode(error, 409) || error.reason !== 'AlreadyExists') throw error;
@@ -70,15 +59,10 @@ async function restoreOne(run: Run, step: Step): Promise<void> {
     if (!present) throw error;
     const isSame = present.metadata.annotations?.[RESTORED_ANNOTATION] === entry.uid;
     if (!isSame && !isInEveryNamespace(deleted)) return conclude(step, 'name taken');
-    run.uids.set(entry.uid, present.metadata.uid);
-    if (
-      !isSame &&
-      isDefaultAccount(entry) &&
-      (await returnSettings(client, entry, withNewOwners(manifest, run.uids), copy))
-    )
-      return conclude(step, 'restored');
-    conclude(step, 'already there');
-    await noteDifference(run.secrets, step);
+    uids.set(entry.uid, present.metadata.uid);
+    const isReturned = !isSame && isDefaultAccount(entry) && (await returnSettings(client, entry, owned, copy));
+    conclude(step, isReturned ? 'restored' : 'already there');
+    if (!isReturned) await noteDifference(client, step);
   }
 }
 
@@ -93,14 +77,14 @@ export function withNewOwners(manifest: Manifest, uids: ReadonlyMap<string, stri
 
 async function createPatiently(
   client: KubeClient,
-  { deleted }: Step,
+  resource: Resource,
   manifest: Manifest,
   copy: KubeObject,
   until: number,
 ): Promise<KubeObject> {
   for (;;) {
     try {
-      return await recreate(client, resourceOf(deleted.entry), manifest, copy);
+      return await recreate(client, resource, manifest, copy);
     } catch (error) {
       const isUnserved = hasCode(error, 404) && !error.namesObject;
       const isEarly = isUnserved || (hasCode(error, 403) && /serviceaccount "default" not found/.test(error.message));

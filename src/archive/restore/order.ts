@@ -1,10 +1,12 @@
 import { GROUP } from '../../api/names.ts';
 import { isContainer } from '../../holds/containment.ts';
 import { allHolds } from '../../holds/find.ts';
-import { groupOf, kindKey, type Kind, type KubeObject } from '../../kube/objects.ts';
+import { groupOf, identityKey, kindKey, type Kind } from '../../kube/objects.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { FileView } from '../../views/file-view.ts';
 import { snapshotOf } from '../../views/snapshot.ts';
+import { isAwaited, type Step } from './step.ts';
+import { CLAIM, claimPrefixesOf, volumeNameOf, VOLUMES } from './volumes.ts';
 
 /** By `kindKey`. `*` stands for every kind that is not named, custom resources among them. */
 const RANKS: readonly (readonly string[])[] = [
@@ -40,13 +42,33 @@ const RANKS: readonly (readonly string[])[] = [
   ],
 ];
 
-export interface Orderable {
+/** By their UIDs. */
+type Use = readonly [user: string, used: string];
+
+interface Orderable {
   readonly uid: string;
   readonly kind: Kind;
   /** UIDs of those that it cannot be created without. */
   readonly owners: readonly string[];
-  /** UIDs of those that it holds. In a cycle this gives way first. */
+  /** UIDs of those that it holds or keeps its data in. In a cycle this gives way first. */
   readonly held: readonly string[];
+}
+
+/** The steps in waves, each with its `dependencies` set. */
+export async function inDependencyOrder(steps: readonly Step[], rules: RuleBook): Promise<Step[][]> {
+  const awaited = steps.filter(isAwaited);
+  const byUid = new Map(awaited.map((step) => [step.deleted.entry.uid, step]));
+  const used = new Map<string, string[]>();
+  for (const [user, uid] of [...(await holdsAmong(awaited, rules)), ...storageAmong(awaited)]) {
+    used.set(user, [...(used.get(user) ?? []), uid]);
+  }
+  const items = steps.map((step) => {
+    const { entry } = step.deleted;
+    const [owners, held] = [ownersOf(step), used.get(entry.uid) ?? []];
+    step.dependencies = [...owners, ...held].flatMap((uid) => byUid.get(uid) ?? []);
+    return { step, uid: entry.uid, kind: entry, owners, held };
+  });
+  return inWaves(items).map((wave) => wave.map(({ step }) => step));
 }
 
 /** Groups that are created one after the other, each side by side. */
@@ -67,16 +89,40 @@ export function inWaves<T extends Orderable>(items: readonly T[]): T[][] {
   return waves;
 }
 
-/** For each holder's UID, those of the objects that it would hold under these rules. */
-export async function heldAmong(objects: readonly KubeObject[], rules: RuleBook): Promise<Map<string, string[]>> {
+/** What would hold what under these rules. */
+async function holdsAmong(steps: readonly Step[], rules: RuleBook): Promise<Use[]> {
+  const objects = steps.flatMap(({ copy }) => copy ?? []);
   const snapshot = snapshotOf({ ownNamespace: '', excludedNamespaces: new Set() }, rules, new FileView(objects));
-  const held = new Map<string, string[]>();
+  const uses: Use[] = [];
   for (const object of objects.filter((each) => !isContainer(each))) {
     const { holds } = await allHolds(snapshot, { object, whole: true }, () => true);
-    for (const { holder } of holds)
-      if (holder) held.set(holder.uid, [...(held.get(holder.uid) ?? []), object.metadata.uid]);
+    for (const { holder } of holds) if (holder) uses.push([holder.uid, object.metadata.uid]);
   }
-  return held;
+  return uses;
+}
+
+/** A claim uses its volume, and a StatefulSet its claims. So does that one's owner, whose operator would make it again. */
+function* storageAmong(steps: readonly Step[]): Generator<Use> {
+  const uidsByName = new Map(steps.map(({ deleted: { entry } }) => [identityKey(entry), entry.uid]));
+  const claims = steps.filter(({ deleted }) => kindKey(deleted.entry) === CLAIM);
+  for (const step of steps) {
+    const { deleted, manifest } = step;
+    if (!manifest) continue;
+    const volume = uidsByName.get(identityKey({ ...VOLUMES, name: volumeNameOf(manifest) ?? '' }));
+    if (volume) yield [deleted.entry.uid, volume];
+    for (const prefix of claimPrefixesOf(manifest)) {
+      for (const claim of claims) {
+        const { namespace, name, uid } = claim.deleted.entry;
+        if (namespace !== deleted.entry.namespace || name.replace(/\d+$/, '') !== prefix) continue;
+        const operated = ownersOf(step).filter((owner) => !ownersOf(claim).includes(owner));
+        for (const user of [deleted.entry.uid, ...operated]) yield [user, uid];
+      }
+    }
+  }
+}
+
+function ownersOf({ manifest }: Step): string[] {
+  return manifest?.metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
 }
 
 function rankOf(kind: Kind): number {

@@ -1,6 +1,8 @@
 import pMap from 'p-map';
+import type { KubeClient } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
 import {
+  controllerOf,
   describeObject,
   groupOf,
   identityKey,
@@ -9,30 +11,17 @@ import {
   type KubeObject,
   type OwnerReference,
 } from '../../kube/objects.ts';
-import { NAMESPACES } from '../../kube/resources.ts';
+import { isNamespace } from '../../kube/resources.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { RESTORED_ANNOTATION, type Deleted, type Deletions } from '../deletions.ts';
 import { resourceOf } from '../format.ts';
 import type { ArchiveSecrets } from '../secrets.ts';
 import { hasSameSettings, isDefaultAccount } from './default-account.ts';
-import { prepare, type Manifest } from './manifest.ts';
-import { heldAmong, inWaves } from './order.ts';
+import { prepare } from './manifest.ts';
+import { inDependencyOrder } from './order.ts';
 import type { Selection } from './selection.ts';
-import { DATA_WENT, losesData, planBinding, volumeNameOf, VOLUMES } from './volumes.ts';
-
-export type Outcome = 'restored' | 'already there' | 'name taken' | 'failed' | 'left to its controller';
-
-/** What becomes of one object. */
-export interface Step {
-  readonly deleted: Deleted;
-  /** Undefined if the copy cannot be read. */
-  readonly copy: KubeObject | undefined;
-  readonly manifest: Manifest | undefined;
-  /** Undefined while it is yet to be created. */
-  outcome: Outcome | undefined;
-  /** The cause of a failure, and whatever will not be as it was. */
-  readonly notes: string[];
-}
+import { conclude, holdBackIfBlocked, isAwaited, type Step } from './step.ts';
+import { CLAIM, DATA_WENT, losesData, planBinding, STATEFUL_SET, volumeNameOf, VOLUMES } from './volumes.ts';
 
 export interface Plan {
   readonly waves: readonly (readonly Step[])[];
@@ -54,8 +43,6 @@ const REMADE_BY: Readonly<Record<string, readonly string[]>> = {
 
 /** By `kindKey` and name. */
 const IN_EVERY_NAMESPACE = new Set(['/ServiceAccount default', '/ConfigMap kube-root-ca.crt']);
-
-const CLAIM = '/PersistentVolumeClaim';
 
 const INTO_ANOTHER_NAMESPACE =
   "ANOTHER NAMESPACE HAS THIS NAME NOW. The old one's objects, Secrets and role bindings included, go into it";
@@ -79,20 +66,10 @@ export async function planRestore(
     await failingOn(step, planClaim(secrets, deletions, step, steps));
   }
   const uids = await planOwners(secrets, steps);
-  await pMap(
-    steps.filter(({ outcome }) => outcome === 'already there'),
-    (step) => noteDifference(secrets, step),
-    { concurrency: READS_AT_ONCE },
-  );
-
-  const copies = steps.flatMap(({ copy, outcome }) => (copy && !outcome ? [copy] : []));
-  const held = await heldAmong(copies, rules);
-  const items = steps.map((step) => {
-    const { entry } = step.deleted;
-    const owners = step.manifest?.metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
-    return { step, uid: entry.uid, kind: entry, owners, held: held.get(entry.uid) ?? [] };
-  });
-  const waves = inWaves(items).map((wave) => wave.map(({ step }) => step));
+  const present = steps.filter(({ outcome }) => outcome === 'already there');
+  await pMap(present, (step) => noteDifference(secrets.client, step), { concurrency: READS_AT_ONCE });
+  const waves = await inDependencyOrder(steps, rules);
+  waves.flat().forEach(holdBackIfBlocked);
   return { waves, uids, gaps: wanted.flatMap((deleted) => gapsIn(deleted, deletions)) };
 }
 
@@ -117,7 +94,7 @@ async function stepsFor(secrets: ArchiveSecrets, chosen: readonly Deleted[]): Pr
     const { manifest, notes } = prepare(copy);
     if (state === 'Restored' || state === 'NameTaken') {
       const outcome = state === 'Restored' || isInEveryNamespace(deleted) ? 'already there' : 'name taken';
-      const isForeign = outcome === 'name taken' && kindKey(entry) === kindKey(NAMESPACES);
+      const isForeign = outcome === 'name taken' && isNamespace(entry);
       return { deleted, copy, manifest, outcome, notes: isForeign ? [INTO_ANOTHER_NAMESPACE] : [] };
     }
     return { deleted, copy, manifest, outcome: undefined, notes };
@@ -127,7 +104,7 @@ async function stepsFor(secrets: ArchiveSecrets, chosen: readonly Deleted[]): Pr
 function leaveOut(step: Step): void {
   const { copy } = step;
   if (!copy || step.outcome === 'already there') return;
-  const controller = copy.metadata.ownerReferences?.find((owner) => owner.controller);
+  const controller = controllerOf(copy);
   const isRemade = controller
     ? REMADE_BY[kindKey(copy)]?.includes(kindKey(controller))
     : kindKey(copy) === '/Endpoints' && copy.metadata.labels?.['endpoints.kubernetes.io/managed-by'];
@@ -141,7 +118,7 @@ async function planClaim(secrets: ArchiveSecrets, deletions: Deletions, step: St
   if (!copy || !manifest) return;
   // Created after its StatefulSet, it would find the name taken by an empty claim. That sets the reference again.
   const { metadata } = manifest;
-  metadata.ownerReferences = metadata.ownerReferences?.filter((owner) => kindKey(owner) !== 'apps/StatefulSet');
+  metadata.ownerReferences = metadata.ownerReferences?.filter((owner) => kindKey(owner) !== STATEFUL_SET);
   const name = volumeNameOf(copy);
   if (!name) return;
   let volume = await secrets.client.get(VOLUMES, { name });
@@ -151,8 +128,10 @@ async function planClaim(secrets: ArchiveSecrets, deletions: Deletions, step: St
   if (deleted) {
     const planned = steps.find((each) => each.deleted === deleted);
     const [added] = planned ? [] : await stepsFor(secrets, [deleted]);
-    if (added?.copy && !losesData(added.copy)) steps.push(added);
+    if (added && !(added.copy && losesData(added.copy))) steps.push(added);
     volume = (planned ?? added)?.copy;
+    // Its copy cannot be read, so the claim is held back: asking for a new volume could not be undone.
+    if (!volume) return;
   }
   step.notes.push(planBinding(manifest, copy, volume));
 }
@@ -160,13 +139,9 @@ async function planClaim(secrets: ArchiveSecrets, deletions: Deletions, step: St
 /** A reference to an owner that is gone would have the garbage collector delete the object again at once. */
 async function planOwners({ client }: ArchiveSecrets, steps: readonly Step[]): Promise<Map<string, string>> {
   const uids = new Map<string, string>();
-  const coming = new Set<string>();
-  for (const {
-    deleted: { entry, namesake },
-    outcome,
-  } of steps) {
-    if (outcome === 'already there' && namesake) uids.set(entry.uid, namesake.metadata.uid);
-    else if (!outcome) coming.add(entry.uid);
+  const coming = new Set(steps.filter(isAwaited).map(({ deleted }) => deleted.entry.uid));
+  for (const { deleted, outcome } of steps) {
+    if (outcome === 'already there' && deleted.namesake) uids.set(deleted.entry.uid, deleted.namesake.metadata.uid);
   }
   const lookUps = new Map<string, Promise<void>>();
   const lookUp = async (owner: OwnerReference, namespace: string | undefined): Promise<void> => {
@@ -188,16 +163,13 @@ async function planOwners({ client }: ArchiveSecrets, steps: readonly Step[]): P
       notes.push(`its owner, ${owner.kind} ${owner.name}, is gone, so it comes back without that reference`);
     }
   };
-  await pMap(
-    steps.filter(({ outcome }) => !outcome),
-    (step) => failingOn(step, plan(step)),
-    { concurrency: READS_AT_ONCE },
-  );
+  const toCreate = steps.filter(({ outcome }) => !outcome);
+  await pMap(toCreate, (step) => failingOn(step, plan(step)), { concurrency: READS_AT_ONCE });
   return uids;
 }
 
 /** Kubernetes makes a plain `default` ServiceAccount, which lacks whatever had been added to the old one. */
-export async function noteDifference({ client }: ArchiveSecrets, { deleted, copy, notes }: Step): Promise<void> {
+export async function noteDifference(client: KubeClient, { deleted, copy, notes }: Step): Promise<void> {
   const { entry, state } = deleted;
   if (!copy || state === 'Restored' || !isDefaultAccount(entry)) return;
   const present = await client.get(resourceOf(entry), entry).catch(() => undefined);
@@ -211,11 +183,6 @@ function gapsIn(deleted: Deleted, { stored }: Deletions): string[] {
   const isEvicted = contents.secrets.some((name) => !stored.some((secret) => secret.name === name));
   const gaps = [...contents.missed, ...(isEvicted ? ['objects whose copies have been evicted or damaged'] : [])];
   return gaps.map((gap) => `${describeObject(deleted.entry)}: ${gap}`);
-}
-
-export function conclude(step: Step, outcome: Outcome, cause?: string): void {
-  step.outcome = outcome;
-  step.notes.splice(0, Infinity, ...(cause ? [cause] : []));
 }
 
 function failingOn(step: Step, work: Promise<void>): Promise<void> {

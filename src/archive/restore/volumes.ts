@@ -1,5 +1,5 @@
 import type { KubeClient } from '../../kube/client.ts';
-import { isTerminating, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { isTerminating, kindKey, type KubeObject, type Resource } from '../../kube/objects.ts';
 import { fieldsAt, specOf, type Manifest } from './manifest.ts';
 
 export const VOLUMES: Resource = {
@@ -9,12 +9,23 @@ export const VOLUMES: Resource = {
   namespaced: false,
 };
 
+/** As `kindKey` gives them. */
+export const CLAIM = '/PersistentVolumeClaim';
+export const STATEFUL_SET = 'apps/StatefulSet';
+
 const NO_BACKUP = 'a restore brings back objects, and is no backup of volumes';
 
 export const DATA_WENT = `its reclaim policy was Delete, so its data went with it: ${NO_BACKUP}`;
 
+/** Undefined for anything but a claim that names its volume. */
 export function volumeNameOf(claim: KubeObject | Manifest): string | undefined {
-  return specOf(claim)['volumeName'] as string | undefined;
+  return kindKey(claim) === CLAIM ? (specOf(claim)['volumeName'] as string | undefined) : undefined;
+}
+
+/** For a StatefulSet: the names, up to the ordinal, of the claims that it makes empty wherever it finds none. */
+export function claimPrefixesOf(set: Manifest): string[] {
+  const templates = (kindKey(set) === STATEFUL_SET && specOf(set)['volumeClaimTemplates']) || [];
+  return (templates as Manifest[]).map(({ metadata }) => `${metadata.name}-${set.metadata.name}-`);
 }
 
 /** Whether the storage behind a volume is removed once its claim has gone. */

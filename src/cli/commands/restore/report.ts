@@ -1,6 +1,7 @@
 import { parse, stringify } from 'yaml';
 import { withNewOwners } from '../../../archive/restore/carry-out.ts';
-import type { Outcome, Plan, Step } from '../../../archive/restore/plan.ts';
+import type { Plan } from '../../../archive/restore/plan.ts';
+import type { Outcome, Step } from '../../../archive/restore/step.ts';
 import { stringifyJson } from '../../../kube/json.ts';
 import { describeObject } from '../../../kube/objects.ts';
 import { counted } from '../../../reporting/text.ts';
