@@ -32,6 +32,12 @@ export function setInteger(container: object, key: string, integer: bigint): voi
     ((container as Container)[EXACT] ??= new Map()).set(key, integer);
 }
 
+/** For a copy that was made key by key, which unlike a spread leaves the integers behind. */
+export function withIntegersOf<Copy extends object>(original: object, copy: Copy): Copy {
+  const integers = (original as Container)[EXACT];
+  return integers ? Object.assign(copy, { [EXACT]: integers }) : copy;
+}
+
 /** `JSON.parse`, but `exactValue` can read the result. Node 20 does not show a reviver the source of a number. */
 export function parseJson(text: string): unknown {
   const value: unknown = JSON.parse(text);

@@ -1,3 +1,4 @@
+import { withIntegersOf } from '../kube/json.ts';
 import { identityKey, isRecord, type Address, type KubeObject } from '../kube/objects.ts';
 import type { Document } from './documents.ts';
 
@@ -11,8 +12,8 @@ export function asStored(document: Pick<Document, 'object'>): KubeObject {
 
 /** Templates leave fields such as `labels:` with no value. */
 function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (Array.isArray(value)) return withIntegersOf(value, value.map(withoutNulls));
   if (!isRecord(value)) return value;
   const fields = Object.entries(value).filter(([, field]) => field !== null && field !== undefined);
-  return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
+  return withIntegersOf(value, Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)])));
 }

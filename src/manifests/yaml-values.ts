@@ -5,8 +5,8 @@ import {
   isScalar,
   isSeq,
   Lexer,
-  parseDocument,
   Parser,
+  type Document,
   type ParsedNode,
   type ScalarTag,
   type Tags,
@@ -14,9 +14,11 @@ import {
   type YAMLMap,
 } from 'yaml';
 import type { FieldPath } from '../api/validation.ts';
-import { setInteger } from '../kube/json.ts';
+import { exactValue, setInteger } from '../kube/json.ts';
 import { isRecord } from '../kube/objects.ts';
 import { MAX_NESTING, TOO_DEEP, type ParsedValue, type SourceText } from './source-text.ts';
+
+type Entry = [key: string, value: unknown];
 
 /** The parser reads about 1 MB a second. */
 export const MAX_YAML_CHARACTERS = 16 * 1024 * 1024;
@@ -45,12 +47,14 @@ const KUBECTL_TAGS: Tags = [
   { tag: 'tag:yaml.org,2002:binary', resolve: (text: string) => Buffer.from(text, 'base64').toString() },
 ];
 
-/** The library's own check of keys takes quadratic time. */
 const OPTIONS = {
   schema: 'failsafe',
   customTags: KUBECTL_TAGS,
   resolveKnownTags: false,
   merge: false,
+  // kubectl asks for no space before a comment.
+  strict: false,
+  // The library's own check takes quadratic time.
   uniqueKeys: false,
 };
 
@@ -69,14 +73,46 @@ function numberOf(text: string): number | bigint | string {
 
 /** Each document of a YAML stream; an empty one gives null. */
 export function parseYamlValues(source: SourceText): ParsedValue[] {
+  checkSizeAndCharacters(source);
   const valueOf = converter(source);
-  return Array.from(
-    new Composer(OPTIONS).compose(tokensWithinLimits(source)),
-    ({ errors: [error], contents, range }) => {
-      if (error) source.fail(error.pos[0], `not valid YAML: ${causeOf(error, source.text)}`);
-      return { value: valueOf(contents), offsetOf: locator(source.text, range[0], range[2]) };
-    },
-  );
+  return Array.from(documentsIn(source, kubectlLexer(), 0), ({ errors: [found], contents, range: [start, , end] }) => {
+    if (found) {
+      // The library's own lexer stops where a quote or a bracket was left open, which is the line to show.
+      const [strict] = documentsIn(source, new Lexer(), start, end);
+      const error = strict?.errors[0] ?? found;
+      source.fail(error.pos[0], `not valid YAML: ${causeOf(error, source.text)}`);
+    }
+    return { value: valueOf(contents), offsetOf: locator(source, start, end) };
+  });
+}
+
+/**
+ * kubectl lets what is in brackets or quotes go on at any indentation. The library has no option for that, so this
+ * leans on the inside of its lexer. The package is pinned, and both steps have a test.
+ */
+function kubectlLexer(): Lexer {
+  const lexer = new Lexer();
+  const steps = ['parseFlowCollection', 'parseQuotedScalar'] as const;
+  const inside = lexer as unknown as Record<(typeof steps)[number], () => unknown> & { indentNext: number };
+  for (const step of steps) {
+    const parse = inside[step].bind(lexer);
+    inside[step] = () => {
+      inside.indentNext = 0;
+      return parse();
+    };
+  }
+  return lexer;
+}
+
+/** Those from the line that has `start`, one at a time. Their places count from the beginning of the file. */
+function* documentsIn(source: SourceText, lexer: Lexer, start: number, end?: number): Generator<Document.Parsed> {
+  const [parser, composer] = [new Parser(), new Composer(OPTIONS)];
+  parser.offset = source.text.slice(0, start).lastIndexOf('\n') + 1;
+  for (const lexeme of lexer.lex(source.text.slice(parser.offset, end))) {
+    for (const token of parser.next(lexeme)) yield* composer.next(token);
+    if (parser.stack.length > MAX_NESTING) source.fail(parser.offset, TOO_DEEP);
+  }
+  yield* composer.compose(parser.end());
 }
 
 function causeOf({ pos: [start, end], message }: YAMLError, text: string): string {
@@ -86,7 +122,7 @@ function causeOf({ pos: [start, end], message }: YAMLError, text: string): strin
   return message.replace(/: .*/s, '');
 }
 
-function* tokensWithinLimits(source: SourceText): ReturnType<Parser['parse']> {
+function checkSizeAndCharacters(source: SourceText): void {
   if (source.text.length > MAX_YAML_CHARACTERS) {
     source.fail(0, `YAML is limited to ${MAX_YAML_CHARACTERS / 2 ** 20} MiB a file; split it, or use JSON`);
   }
@@ -99,21 +135,14 @@ function* tokensWithinLimits(source: SourceText): ReturnType<Parser['parse']> {
       source.fail(index, `one YAML document is limited to ${MAX_YAML_ENTRIES} lines and commas; split it, or use JSON`);
     }
   }
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(source.text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_NESTING) source.fail(parser.offset, TOO_DEEP);
-  }
-  yield* parser.end();
 }
 
 /** Parses the one document again when asked, so that no syntax tree is kept for documents without a fault. */
-function locator(text: string, start: number, end: number): ParsedValue['offsetOf'] {
-  const lineStart = start === 0 ? 0 : text.lastIndexOf('\n', start - 1) + 1;
-  let root: ParsedNode | null | undefined;
+function locator(source: SourceText, start: number, end: number): ParsedValue['offsetOf'] {
+  let document: Document.Parsed | undefined;
   return (fieldPath) => {
-    root ??= parseDocument(text.slice(lineStart, end), OPTIONS).contents;
-    return lineStart + (offsetIn(root, fieldPath) ?? root?.range[0] ?? 0);
+    if (!document) [document] = documentsIn(source, kubectlLexer(), start, end);
+    return offsetIn(document?.contents, fieldPath) ?? document?.contents?.range[0] ?? start;
   };
 }
 
@@ -124,7 +153,10 @@ function offsetIn(node: ParsedNode | null | undefined, [key, ...rest]: FieldPath
   return pair ? (offsetIn(pair.value, rest) ?? pair.key.range[0]) : undefined;
 }
 
-/** Not the library's `toJS`, which merges in another order than kubectl and does not bound what aliases expand to. */
+/**
+ * Not the library's `toJS`, which merges in another order than kubectl, takes quadratic time over aliases, and limits
+ * how often they are used instead of what they expand to.
+ */
 function converter(source: SourceText): (root: ParsedNode | null) => unknown {
   const anchors = new Map<string, { value: unknown; size: number }>();
   let seen = 0;
@@ -157,12 +189,12 @@ function converter(source: SourceText): (root: ParsedNode | null) => unknown {
   /** Entries apply in the order written: a merge overrides the keys above it. */
   function fieldsOf(map: YAMLMap.Parsed): Record<string, unknown> {
     const written = new Set<string>();
-    const entries = map.items.flatMap(({ key, value }): [string, unknown][] => {
+    const entries = map.items.flatMap(({ key, value }): Entry[] => {
       const plain = isScalar(key) && key.type === 'PLAIN' ? key.source : '';
       if (plain === '<<') {
         const merged: unknown[] = [valueOf(value)].flat().reverse();
         if (!merged.every(isRecord)) fail(key, 'a merge key (<<) needs a map or a list of maps');
-        return merged.flatMap((fields) => Object.entries(fields));
+        return merged.flatMap((fields) => Object.keys(fields).map((name): Entry => [name, exactValue(fields, name)]));
       }
       // Meant as indentation, it would silently move the field to another level under another name.
       if (plain.startsWith('\u00A0')) fail(key, NO_BREAK_SPACE);

@@ -5,8 +5,10 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
+import { stringifyJson } from '../../src/kube/json.ts';
 import { readDocuments } from '../../src/manifests/documents.ts';
 import { DocumentError } from '../../src/manifests/source-text.ts';
+import { asStored } from '../../src/manifests/stored.ts';
 import { MAX_YAML_CHARACTERS, MAX_YAML_ENTRIES } from '../../src/manifests/yaml-values.ts';
 
 const object = (name: string) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name } });
@@ -56,9 +58,22 @@ describe('forms of a file', () => {
     ['[!!str 1, !!int "2", !!binary aGk=, !other 3]', ['1', 2, 'hi', '3']],
     ['{on: a, 010: b, "<<": c}', { true: 'a', 8: 'b', '<<': 'c' }],
     ['{a: 0, <<: [{a: 1, b: 1, c: 1}, {b: 2, d: 2}], c: 3}', { a: 1, b: 1, c: 3, d: 2 }],
+    ['[\n"a",\nb\n]\nnext: |\n  c', ['a', 'b']],
+    ['\n  a: {\n  b: [\n1]\n}\n  c:\n  - |\n    d\n  - e\n    f', { a: { b: [1] }, c: ['d\n', 'e f'] }],
+    [`\n  a: '{\n    "b": 1\n}'\n  "c": |\n    d\n  e: "f\n  g"`, { a: '{ "b": 1 }', c: 'd\n', e: 'f g' }],
+    ['["a"#b\n]#c', ['a']],
     ['{__proto__: {a: 1}}', JSON.parse('{"__proto__": {"a": 1}}')],
   ])('%s reads as in kubectl', async (text, expected) => {
     expect((await objectsIn(`${yaml('a')}value: ${text}`))[0].value).toEqual(expected);
+  });
+
+  test.each([
+    `${yaml('a')}value: {id: 9007199254740993, ids: [0x20000000000001], none: null}`,
+    `${yaml('a')}base: &base {id: &id 9007199254740993}\nvalue: {<<: *base, ids: [*id]}`,
+    `${json('a').slice(0, -1)}, "value": {"id": 9007199254740993, "ids": [9007199254740993]}}`,
+  ])('an integer past 2^53 is stored with all its digits (%#)', async (text) => {
+    const [document] = await read(text);
+    expect(stringifyJson(asStored(document).value)).toBe('{"id":9007199254740993,"ids":[9007199254740993]}');
   });
 
   test('any JSON value survives being written as JSON or as YAML', async () => {
@@ -84,6 +99,7 @@ describe('places', () => {
       `kind: List\nitems:\n- ${json('a')}\n- apiVersion: v1\n  kind: A\n  metadata:\n    name: b`,
       ['4:3', '7:5', '6:3', '4:3'],
     ],
+    [`${yaml('a')}---\nlist: [1,\n{k: "v\n"}]\n${yaml('b')}`, ['6:1', '12:3', '11:1', '7:2']],
   ])('fields are located %#', async (content, places) => {
     const [, document] = await read(content);
     const paths = [[], ['metadata', 'name'], ['metadata', 'nope', 'name'], ['list', 1, 'k']];
@@ -103,6 +119,8 @@ describe('places', () => {
     ['```yaml\na: b\n```', /:1:1: .*Markdown fence/],
     ['a:\u00A0b\nc: d', /:1:1: .*no-break space/],
     ['a:\n\u00A0\u00A0b: c', /:2:1: .*no-break space/],
+    ['a: 1\n---\nb: "c\nd: "e"\nf: g', /:3:6: not valid YAML: Missing closing/],
+    ['a: [b\nc: d\ne: f', /:2:1: not valid YAML/],
     ['a: b: c', /:1:4: not valid YAML/],
     ['a: {{ .Values.a }}', /:1:5: .*template/],
     ['a: &a [*a]', /:1:8: no anchor &a/],
