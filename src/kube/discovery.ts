@@ -59,12 +59,10 @@ export class Discovery {
 
   /** As `group`, from a read begun after this call. */
   refresh(name: string): Promise<ServedResource[]> {
-    const resources = this.#reads.read(name, () => this.#readGroup(name), undefined);
-    this.#groups.set(name, resources);
-    resources.catch(() => {
-      if (this.#groups.get(name) === resources) this.#groups.delete(name);
-    });
-    return resources;
+    return this.#keep(
+      name,
+      this.#reads.read(name, () => this.#readGroup(name), undefined),
+    );
   }
 
   invalidate(group?: string): void {
@@ -80,8 +78,7 @@ export class Discovery {
       [undefined, ...groups].map(async (document) => {
         const group = document?.name ?? '';
         try {
-          const resources = await (this.#groups.get(group) ?? this.#readGroup(group, document));
-          this.#groups.set(group, Promise.resolve(resources));
+          const resources = await (this.#groups.get(group) ?? this.#keep(group, this.#readGroup(group, document)));
           return resources.filter((resource) => resources.find(({ kind }) => kind === resource.kind) === resource);
         } catch (error) {
           failures.push({ group, cause: messageOf(error) });
@@ -90,6 +87,15 @@ export class Discovery {
       }),
     );
     return { resources: perGroup.flat(), failures };
+  }
+
+  /** Kept from when the read begins, so that an `invalidate` or a `refresh` during it is not undone by its answer. */
+  #keep(name: string, resources: Promise<ServedResource[]>): Promise<ServedResource[]> {
+    this.#groups.set(name, resources);
+    resources.catch(() => {
+      if (this.#groups.get(name) === resources) this.#groups.delete(name);
+    });
+    return resources;
   }
 
   async #readGroup(name: string, known?: GroupDocument): Promise<ServedResource[]> {

@@ -1,5 +1,6 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { Discovery } from '../../src/kube/discovery.ts';
 import { SECRETS } from '../../src/kube/resources.ts';
 import { failure, fakeApiServer } from '../support/fake-api-server.ts';
 import { soon, testLifetime } from '../support/in-process.ts';
@@ -148,4 +149,18 @@ test.each([
   const listed = await client.list(SECRETS, { pageSize: 2, pageBytes: 100_000 });
   expect(requests.map(({ query }) => Number(query.limit))).toEqual(limits);
   expect(listed).toHaveLength(limits.reduce((sum, limit) => sum + limit));
+});
+
+test('a read of all groups does not undo an invalidation that came during it', async () => {
+  let kind = 'Old';
+  const discovery = new Discovery(async (path) => {
+    if (path === '/apis') return { groups: [] };
+    const resources = [{ name: 'things', kind }];
+    await tick();
+    kind = 'New';
+    discovery.invalidate();
+    return { resources };
+  });
+  await discovery.all();
+  expect(await discovery.group('')).toMatchObject([{ kind: 'New' }]);
 });
