@@ -1,23 +1,15 @@
-import type { Resource } from '../kube/objects.ts';
+import { resource } from '../kube/resources.ts';
 
 export const GROUP = 'kubehold.io';
 export const VERSION = 'v1alpha1';
 export const API_VERSION = `${GROUP}/${VERSION}`;
 
-function resource<const K extends string>(
-  kind: K,
-  plural: string,
-  namespaced: boolean,
-): Resource & { readonly kind: K } {
-  return { apiVersion: API_VERSION, kind, plural, namespaced };
-}
-
-export const DELETION_POLICIES = resource('DeletionPolicy', 'deletionpolicies', false);
-export const FINALIZER_POLICIES = resource('FinalizerPolicy', 'finalizerpolicies', false);
-export const USAGES = resource('Usage', 'usages', true);
-export const CLUSTER_USAGES = resource('ClusterUsage', 'clusterusages', false);
-export const ARCHIVE_POLICIES = resource('ArchivePolicy', 'archivepolicies', false);
-export const DELETION_BUDGETS = resource('DeletionBudget', 'deletionbudgets', false);
+export const DELETION_POLICIES = resource(API_VERSION, 'DeletionPolicy', 'deletionpolicies', 'Cluster');
+export const FINALIZER_POLICIES = resource(API_VERSION, 'FinalizerPolicy', 'finalizerpolicies', 'Cluster');
+export const USAGES = resource(API_VERSION, 'Usage', 'usages', 'Namespaced');
+export const CLUSTER_USAGES = resource(API_VERSION, 'ClusterUsage', 'clusterusages', 'Cluster');
+export const ARCHIVE_POLICIES = resource(API_VERSION, 'ArchivePolicy', 'archivepolicies', 'Cluster');
+export const DELETION_BUDGETS = resource(API_VERSION, 'DeletionBudget', 'deletionbudgets', 'Cluster');
 
 export const RULE_RESOURCES = {
   DeletionPolicy: DELETION_POLICIES,

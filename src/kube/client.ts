@@ -177,24 +177,19 @@ export class KubeClient {
     );
   }
 
-  create(resource: Resource, object: { metadata: Partial<Address> }, options: WriteOptions = {}): Promise<KubeObject> {
+  create(resource: Resource, object: { metadata: Partial<Address> }, options?: WriteOptions): Promise<KubeObject> {
     const path = collectionPath(resource, object.metadata.namespace);
     const body = { apiVersion: resource.apiVersion, kind: resource.kind, ...object };
     return this.#write({ method: 'POST', path, body }, options);
   }
 
   /** Fails with 409 unless the object's resourceVersion is still current. */
-  replace(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
+  replace(resource: Resource, object: KubeObject, options?: WriteOptions): Promise<KubeObject> {
     return this.#write({ method: 'PUT', path: pathOf(resource, object.metadata), body: object }, options);
   }
 
   /** A wrong `metadata.uid` in the patch gives 422, a stale `metadata.resourceVersion` 409. */
-  async mergePatch(
-    resource: Resource,
-    address: Address,
-    patch: object,
-    options: WriteOptions = {},
-  ): Promise<KubeObject> {
+  async mergePatch(resource: Resource, address: Address, patch: object, options?: WriteOptions): Promise<KubeObject> {
     const headers = { 'content-type': 'application/merge-patch+json' };
     const isMetadata = Object.keys(patch).every((field) => field === 'metadata');
     const through = isMetadata ? await this.discovery.storedVersion(resource) : resource;
@@ -206,7 +201,7 @@ export class KubeClient {
     resource: Resource,
     address: Address,
     patch: readonly JsonPatchOperation[],
-    options: WriteOptions = {},
+    options?: WriteOptions,
   ): Promise<KubeObject> {
     const headers = { 'content-type': 'application/json-patch+json' };
     const isMetadata = patch.every(({ path }) => path.startsWith('/metadata/'));
@@ -216,18 +211,9 @@ export class KubeClient {
 
   /** False if there was no such object. A failed precondition gives 409. */
   async delete(resource: Resource, address: Address, options: DeleteOptions = {}): Promise<boolean> {
-    try {
-      const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...options };
-      await this.request({
-        method: 'DELETE',
-        path: pathOf(await this.discovery.storedVersion(resource), address),
-        body,
-      });
-      return true;
-    } catch (error) {
-      if (hasCode(error, 404)) return false;
-      throw error;
-    }
+    const path = pathOf(await this.discovery.storedVersion(resource), address);
+    const body = { apiVersion: 'v1', kind: 'DeleteOptions', ...options };
+    return (await unless([404], this.request({ method: 'DELETE', path, body }))) !== undefined;
   }
 
   /** Not `AbortSignal.any`, which in Node 20 leaves an entry on a long-lived signal for each call. */
@@ -246,10 +232,8 @@ export class KubeClient {
     }
   }
 
-  async #write(
-    request: Request,
-    { subresource, dryRun, fieldManager = FIELD_MANAGER }: WriteOptions,
-  ): Promise<KubeObject> {
+  async #write(request: Request, options: WriteOptions = {}): Promise<KubeObject> {
+    const { subresource, dryRun, fieldManager = FIELD_MANAGER } = options;
     const path = subresource ? `${request.path}/${subresource}` : request.path;
     const query = { fieldManager, dryRun: dryRun ? 'All' : undefined };
     return (await this.request({ ...request, path, query })).body as KubeObject;
@@ -261,7 +245,7 @@ export function pathOf(resource: Resource, { namespace, name }: Address): string
   return `${collectionPath(resource, namespace)}/${encodeURIComponent(name)}`;
 }
 
-function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace: string | undefined): string {
+export function collectionPath({ apiVersion, plural, namespaced }: Resource, namespace: string | undefined): string {
   const scope = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
   return `${groupOf(apiVersion) ? '/apis' : '/api'}/${apiVersion}${scope}/${plural}`;
 }

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { FIELD_MANAGER, pathOf, type KubeClient } from './client.ts';
+import { collectionPath, FIELD_MANAGER, pathOf, type KubeClient } from './client.ts';
 import { hasCode, messageOf, unless } from './errors.ts';
 import type { KubeObject } from './objects.ts';
 import { LEASES } from './resources.ts';
@@ -210,11 +210,10 @@ class Election {
   /** Fails with 409 unless the stored Lease is still `lease`. */
   async #write(lease: Lease | undefined, spec: object, limits: Limits): Promise<Lease> {
     const { client, namespace, name } = this.#options;
-    const path = pathOf(LEASES, { namespace, name });
     const base = lease ?? { apiVersion: LEASES.apiVersion, kind: LEASES.kind, metadata: { namespace, name } };
     const { body } = await client.request({
       method: lease ? 'PUT' : 'POST',
-      path: lease ? path : path.slice(0, path.lastIndexOf('/')),
+      path: lease ? pathOf(LEASES, { namespace, name }) : collectionPath(LEASES, namespace),
       query: { fieldManager: FIELD_MANAGER },
       body: { ...base, spec: { ...lease?.spec, ...spec } },
       ...limits,

@@ -1,4 +1,4 @@
-import { pathOf, type KubeClient, type ListOptions } from './client.ts';
+import type { KubeClient, ListOptions } from './client.ts';
 import { unless } from './errors.ts';
 import type { Resource } from './objects.ts';
 
@@ -16,14 +16,9 @@ function isRevision(version: string | undefined): version is string {
  * under it: its watches then replay what the restore undid, and miss what happens next.
  */
 export async function isCacheAhead(client: KubeClient, resource: Resource, options: ListOptions): Promise<boolean> {
-  const path = pathOf(resource, { namespace: options.namespace, name: '-' }).slice(0, -'/-'.length);
   // The caller's right to list may be limited to the name in its own selector. No object is named "-".
-  const fieldSelector = options.fieldSelector ?? 'metadata.name=-';
-  const revisionAt = async (resourceVersion?: string): Promise<string | undefined> => {
-    const query = { fieldSelector, resourceVersion };
-    const answer = await unless([400], client.request({ method: 'GET', path, query }));
-    return (answer?.body as { metadata?: { resourceVersion?: string } } | undefined)?.metadata?.resourceVersion;
-  };
-  const cached = await revisionAt('0');
-  return isEarlier(await revisionAt(), cached);
+  const scope = { namespace: options.namespace, fieldSelector: options.fieldSelector ?? 'metadata.name=-' };
+  const cached = await unless([400], client.page(resource, { ...scope, fromCache: true }));
+  const stored = await unless([400], client.page(resource, scope));
+  return isEarlier(stored?.resourceVersion, cached?.resourceVersion);
 }

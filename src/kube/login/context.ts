@@ -43,15 +43,10 @@ export function chooseContext(
     throw new Error(`the kubeconfig has no context "${name}"; it has: ${known || 'none'}`);
   }
   const wanted = found?.context ?? {};
-  const cluster = named(
-    files.flatMap((file) => file.clusters ?? []),
-    wanted.cluster,
-  )?.cluster;
-  const user =
-    named(
-      files.flatMap((file) => file.users ?? []),
-      wanted.user,
-    )?.user ?? {};
+  const clusters = files.flatMap((file) => file.clusters ?? []);
+  const users = files.flatMap((file) => file.users ?? []);
+  const cluster = named(clusters, wanted.cluster)?.cluster;
+  const user = named(users, wanted.user)?.user ?? {};
   // kubectl would go on to localhost:8080 or the Pod's own cluster, which is never the one that was meant.
   if (wanted.cluster && !cluster?.server) {
     throw new Error(`the kubeconfig has no server for cluster "${wanted.cluster}", which context "${name}" names`);
@@ -141,13 +136,9 @@ function contradictionIn({ server, cluster, user }: Context): string | undefined
       : []),
   ].find((pair) => pair.every((field) => fields[field]));
   if (rivals) return `it has both ${rivals.join(' and ')}; remove one`;
-  if (
-    (user['client-certificate'] || user['client-certificate-data']) &&
-    !user['client-key'] &&
-    !user['client-key-data']
-  ) {
-    return 'its client certificate has no client-key';
-  }
+  const hasKey = user['client-key'] || user['client-key-data'];
+  const hasCertificate = user['client-certificate'] || user['client-certificate-data'];
+  if (hasCertificate && !hasKey) return 'its client certificate has no client-key';
   const impersonates = user['as-uid'] || user['as-groups']?.length || Object.keys(user['as-user-extra'] ?? {}).length;
   return impersonates && !user.as ? 'impersonating a group or a UID needs a user too; add --as' : undefined;
 }
