@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { duration, oneOf } from './fields.ts';
+import { choice, duration } from './fields.ts';
 import { TargetsSpec } from './targets.ts';
 
 export const DEFAULT_KEEP = '7d';
@@ -13,12 +13,10 @@ export const ArchivePolicySpec = Type.Object(
         default: DEFAULT_KEEP,
       }),
     ),
-    failurePolicy: Type.Optional(
-      oneOf(
-        ['Fail', 'Ignore'],
-        'If no copy can be stored, or Kubehold is down. Ignore: the deletion passes, and is reported. Fail: it is refused.',
-        'Ignore',
-      ),
+    failurePolicy: choice(
+      ['Fail', 'Ignore'],
+      'If no copy can be stored, or Kubehold is down. Ignore: the deletion passes, and is reported. Fail: it is refused.',
+      'Ignore',
     ),
   },
   { description: 'Which objects are copied when they are deleted, and for how long.' },

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { duration, oneOf, statusFields } from './fields.ts';
+import { choice, duration, statusFields } from './fields.ts';
 import { subjects } from './subjects.ts';
 import { TargetsSpec } from './targets.ts';
 
@@ -12,14 +12,10 @@ export const DeletionBudgetSpec = Type.Object(
       description: 'How many objects may be deleted in any span of `within`. The next deletion trips the budget.',
     }),
     within: duration('The span, from 1s to 366d.'),
-    per: Type.Optional(oneOf(['User', 'Cluster'], 'User: for each requester. Cluster: for all together.', 'User')),
+    per: choice(['User', 'Cluster'], 'User: for each requester. Cluster: for all together.'),
     exempt: subjects('Those whose deletions are neither counted nor refused, even during a freeze.'),
-    enforcement: Type.Optional(
-      oneOf(['Deny', 'Warn', 'Audit'], 'Deny refuses. Warn and Audit only count, to learn the right max.', 'Deny'),
-    ),
-    failurePolicy: Type.Optional(
-      oneOf(['Fail', 'Ignore'], 'What happens to a deletion that cannot be counted.', 'Fail'),
-    ),
+    enforcement: choice(['Deny', 'Warn', 'Audit'], 'Deny refuses. Warn and Audit only count, to learn the right max.'),
+    failurePolicy: choice(['Fail', 'Ignore'], 'What happens to a deletion that cannot be counted.'),
   },
   { description: 'How many of which objects may be deleted, in what time.' },
 );

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
-import { duration, kindFields, MAX_RELATIONS, oneOf, RelationSpec, validations } from './fields.ts';
+import { choice, duration, flag, kindFields, validations } from './fields.ts';
+import { MAX_RELATIONS, RelationSpec } from './relation.ts';
 import { subjects } from './subjects.ts';
 import { WideTargetSpec } from './targets.ts';
 
@@ -18,15 +19,8 @@ export const DeletionPolicySpec = Type.Object(
         description: "The objects that hold a target: those with a key equal to the target's.",
       }),
     ),
-    locked: Type.Optional(
-      Type.Boolean({
-        description:
-          'Instead of referencedBy: always hold the targets. A lock never replays. Only a lock may target "*".',
-      }),
-    ),
-    untilEmpty: Type.Optional(
-      Type.Boolean({ description: 'For CRD targets, instead of referencedBy: hold each while its kind has objects.' }),
-    ),
+    locked: flag('Instead of referencedBy: always hold the targets. A lock never replays. Only a lock may target "*".'),
+    untilEmpty: flag('For CRD targets, instead of referencedBy: hold each while its kind has objects.'),
     owners: Type.Optional(
       Type.Array(Type.Object(kindFields), {
         maxItems: MAX_RELATIONS,
@@ -50,38 +44,28 @@ export const DeletionPolicySpec = Type.Object(
         { description: 'Queue a refused deletion and carry it out once nothing holds the object. Absent: never.' },
       ),
     ),
-    enforcement: Type.Optional(
-      oneOf(
-        ['Deny', 'Restore', 'Warn', 'Audit'],
-        'Deny refuses. Restore allows, and creates the object again if it is still needed. ' +
-          'Warn and Audit allow, report and never queue.',
-        'Deny',
-      ),
+    enforcement: choice(
+      ['Deny', 'Restore', 'Warn', 'Audit'],
+      'Deny refuses. Restore allows, and creates the object again if it is still needed. ' +
+        'Warn and Audit allow, report and never queue.',
     ),
     restoreAfter: Type.Optional(
       duration('Under Restore: how long after a deletion to see whether the object is still needed. Default: 10s.'),
     ),
-    waitForHolders: Type.Optional(
-      Type.Boolean({
-        description:
-          'Under Deny: while every holder is leaving, answer 429, which makes the client wait and try again.',
-      }),
+    waitForHolders: flag(
+      'Under Deny: while every holder is leaving, answer 429, which makes the client wait and try again.',
     ),
     exempt: subjects("Whose deletions pass this policy. They are logged, and meet every other rule as anybody's do."),
-    consistency: Type.Optional(
-      oneOf(
-        ['Strict', 'Cached', 'Sealed'],
-        'Strict asks the API server before it allows. Cached trusts the watches, and can miss a new referrer. ' +
-          'Sealed is Strict, and also refuses a write that adds a reference to a missing or terminating target.',
-        'Strict',
-      ),
+    consistency: choice(
+      ['Strict', 'Cached', 'Sealed'],
+      'Strict asks the API server before it allows. Cached trusts the watches, and can miss a new referrer. ' +
+        'Sealed is Strict, and also refuses a write that adds a reference to a missing or terminating target.',
     ),
-    failurePolicy: Type.Optional(
-      oneOf(['Fail', 'Ignore'], 'What the API server does with a deletion when it cannot reach Kubehold.', 'Fail'),
+    failurePolicy: choice(
+      ['Fail', 'Ignore'],
+      'What the API server does with a deletion when it cannot reach Kubehold.',
     ),
-    evictions: Type.Optional(
-      Type.Boolean({ description: 'For Pod targets: refuse evictions too, with 429. These are never queued.' }),
-    ),
+    evictions: flag('For Pod targets: refuse evictions too, with 429. These are never queued.'),
   },
   {
     description: 'Which objects are protected, and by what.',

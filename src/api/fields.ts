@@ -1,20 +1,23 @@
 import Type, { type Static, type TUnsafe } from 'typebox';
 import { DURATION_PATTERN } from './duration.ts';
-import { ifServed, optional, ReferenceDefaults, selectorPaths } from './referrer-fields.ts';
 
 /** Fields that several kinds share. The length limits also keep the CRDs' CEL rules within their cost budget. */
 
-export function oneOf<const T extends readonly string[]>(
-  values: T,
+export function oneOf<const T extends string>(values: readonly T[], description: string): TUnsafe<T> {
+  return Type.Unsafe<T>({ type: 'string', enum: values, description });
+}
+
+/** One of these values. Left out, it is the first unless another is given. */
+export function choice<const T extends string>(
+  values: readonly T[],
   description: string,
-  byDefault?: T[number],
-): TUnsafe<T[number]> {
-  return Type.Unsafe<T[number]>({
-    type: 'string',
-    enum: values,
-    description,
-    ...(byDefault && { default: byDefault }),
-  });
+  byDefault = values[0],
+): Type.TOptional<TUnsafe<T>> {
+  return Type.Optional(Type.Unsafe<T>({ type: 'string', enum: values, description, default: byDefault }));
+}
+
+export function flag(description: string): Type.TOptional<Type.TBoolean> {
+  return Type.Optional(Type.Boolean({ description }));
 }
 
 export function stringMap(description: string): TUnsafe<Record<string, string>> {
@@ -48,7 +51,7 @@ const selectorFields = {
   ),
 };
 
-function selector(description: string): Type.TOptional<Type.TObject<typeof selectorFields>> {
+export function selector(description: string): Type.TOptional<Type.TObject<typeof selectorFields>> {
   return Type.Optional(Type.Object(selectorFields, { description }));
 }
 
@@ -65,71 +68,11 @@ export const kindFields = {
   }),
 };
 
-const selectionFields = {
+export const selectionFields = {
   ...kindFields,
   selector: selector('Only objects with these labels.'),
   when: Type.Optional(expression('Only objects for which this CEL expression over `object` is true.')),
 };
-
-export const TargetSpec = Type.Object(
-  { ...selectionFields, namespaceSelector: selector('Only objects in namespaces with these labels.') },
-  { description: 'The objects that this policy applies to.' },
-);
-export type TargetSpec = Static<typeof TargetSpec>;
-
-/** Several times what the largest preset needs; each relation can cost a LIST per deletion. */
-export const MAX_RELATIONS = 64;
-const MAX_PATHS = 128;
-
-export const relationFields = {
-  ...selectionFields,
-  paths: Type.Optional(
-    Type.Array(Type.String({ minLength: 1 }), {
-      minItems: 1,
-      maxItems: MAX_PATHS,
-      description:
-        'Where these objects keep their keys, as JSONPath without filters, such as spec.volumes[*].secret.secretName. ' +
-        'A value is a string, or a reference: an object with a name.',
-    }),
-  ),
-  expression: Type.Optional(expression('Instead of paths: CEL giving a string, a reference or a list of those.')),
-  defaults: Type.Optional(ReferenceDefaults),
-  targetPath: Type.Optional(Type.String({ minLength: 1, description: "The target's key. Default: metadata.name." })),
-  targetExpression: Type.Optional(expression('Instead of targetPath: CEL over the target, which is `object`.')),
-  scope: Type.Optional(
-    oneOf(
-      ['Namespace', 'Cluster'],
-      "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere.",
-      'Namespace',
-    ),
-  ),
-};
-
-export const ONE_WAY_TO_JOIN =
-  'give exactly one of paths and expression, or instead one of selectorPath and targetSelectorPath';
-
-const ONE_TARGET_KEY = [
-  '!(has(self.targetPath) && has(self.targetExpression))',
-  'give at most one of targetPath and targetExpression',
-] as const;
-
-/** For cleanup steps. They take no selector: an empty one would have them delete everything. */
-export const relationValidations = validations(
-  ['has(self.paths) != has(self.expression)', 'give exactly one of paths and expression'],
-  ONE_TARGET_KEY,
-);
-
-export const RelationSpec = Type.Object(
-  { ...relationFields, ...selectorPaths, ifServed, optional },
-  validations(
-    [
-      '[has(self.paths), has(self.expression), has(self.selectorPath), has(self.targetSelectorPath)].exists_one(given, given)',
-      ONE_WAY_TO_JOIN,
-    ],
-    ONE_TARGET_KEY,
-  ),
-);
-export type RelationSpec = Static<typeof RelationSpec>;
 
 export const Condition = Type.Object({
   type: Type.String({ description: 'What the condition is about.' }),

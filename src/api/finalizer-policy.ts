@@ -1,26 +1,10 @@
 import Type, { type Static } from 'typebox';
-import {
-  duration,
-  expression,
-  MAX_RELATIONS,
-  oneOf,
-  relationFields,
-  relationValidations,
-  statusFields,
-  TargetSpec,
-  validations,
-} from './fields.ts';
+import { choice, duration, expression, flag, statusFields, validations } from './fields.ts';
+import { CleanupStepSpec, MAX_RELATIONS } from './relation.ts';
+import { TargetSpec } from './targets.ts';
 
 /** A 253-character domain, a slash and a 63-character name. */
 const MAX_FINALIZER_LENGTH = 317;
-
-const CleanupStepSpec = Type.Object(
-  {
-    ...relationFields,
-    action: oneOf(['Delete', 'Wait'], 'Delete: delete them and wait until they are gone. Wait: only wait.'),
-  },
-  relationValidations,
-);
 
 export const FinalizerPolicySpec = Type.Object(
   {
@@ -45,14 +29,8 @@ export const FinalizerPolicySpec = Type.Object(
       }),
     ),
     giveUpAfter: Type.Optional(duration('Release the finalizer this long after deletion began, done or not.')),
-    retain: Type.Optional(
-      Type.Boolean({
-        description: 'Leave the finalizer on the objects when they stop matching or this policy is deleted.',
-      }),
-    ),
-    failurePolicy: Type.Optional(
-      oneOf(['Ignore', 'Fail'], 'What happens to a write when the finalizer cannot be added to it.', 'Ignore'),
-    ),
+    retain: flag('Leave the finalizer on the objects when they stop matching or this policy is deleted.'),
+    failurePolicy: choice(['Ignore', 'Fail'], 'What happens to a write when the finalizer cannot be added to it.'),
   },
   {
     description: 'Which objects get which finalizer, and what is cleaned up before it is released.',

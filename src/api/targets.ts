@@ -1,11 +1,17 @@
-import Type from 'typebox';
-import { TargetSpec } from './fields.ts';
+import Type, { type Static } from 'typebox';
+import { selectionFields, selector } from './fields.ts';
 
 /** As a target's kind: every deletable kind of its API group. */
 export const ANY_KIND = '*';
 
 /** Three times what the preset `undo` needs, and `*` covers a whole group with one. */
 const MAX_TARGETS = 64;
+
+export const TargetSpec = Type.Object(
+  { ...selectionFields, namespaceSelector: selector('Only objects in namespaces with these labels.') },
+  { description: 'The objects that this policy applies to.' },
+);
+export type TargetSpec = Static<typeof TargetSpec>;
 
 export const WideTargetSpec = Type.Object(
   {

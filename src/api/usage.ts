@@ -1,14 +1,12 @@
 import Type, { type Static } from 'typebox';
-import { kindFields, statusFields, stringMap, validations } from './fields.ts';
+import { flag, kindFields, statusFields, stringMap, validations } from './fields.ts';
 
 const name = Type.String({ maxLength: 512, description: 'The name of the object. If given, it wins over a selector.' });
 const namespace = Type.Optional(Type.String({ description: "The object's namespace. Default: the Usage's own." }));
 
 const selectorFields = {
   matchLabels: Type.Optional(stringMap('Labels that the objects must have. Empty: every object of the kind.')),
-  matchControllerRef: Type.Optional(
-    Type.Boolean({ description: 'Only objects that have the same controller owner as the Usage.' }),
-  ),
+  matchControllerRef: flag('Only objects that have the same controller owner as the Usage.'),
 };
 
 const REF = { description: 'One object, by name.' };
@@ -35,10 +33,8 @@ const commonFields = {
   reason: Type.Optional(
     Type.String({ description: 'Shown in refusals. Without `by`, the Usage holds until deleted.' }),
   ),
-  replayDeletion: Type.Optional(
-    Type.Boolean({ description: 'Queue a refused deletion for 24 hours and carry it out when the Usage ends.' }),
-  ),
-  evictions: Type.Optional(Type.Boolean({ description: 'For Pods: refuse evictions too, with 429.' })),
+  replayDeletion: flag('Queue a refused deletion for 24 hours and carry it out when the Usage ends.'),
+  evictions: flag('For Pods: refuse evictions too, with 429.'),
 };
 
 const SPEC = 'What is in use, and by what or why.';

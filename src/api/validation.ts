@@ -43,7 +43,7 @@ export function validated<S extends TSchema>(schema: S, value: unknown, at: Fiel
 
 /** A CRD may not say `additionalProperties: false`, so the schemas leave it out. */
 export function closed(schema: unknown): unknown {
-  if (Array.isArray(schema) || !isRecord(schema)) return schema;
+  if (!isRecord(schema)) return schema;
   const { properties, items } = schema;
   if (items) return { ...schema, items: closed(items) };
   if (!isRecord(properties)) return schema;

@@ -1,4 +1,4 @@
-import type { ReferenceDefaults } from '../api/referrer-fields.ts';
+import type { ReferenceDefaults } from '../api/relation.ts';
 import type { FieldPath } from '../api/validation.ts';
 import { exactValue } from '../kube/json.ts';
 import { groupOf, isRecord, type Kind, type KubeObject } from '../kube/objects.ts';

@@ -1,5 +1,5 @@
 import { digestOf } from '../api/digest.ts';
-import { ONE_WAY_TO_JOIN, type RelationSpec } from '../api/fields.ts';
+import { ONE_WAY_TO_JOIN, type RelationSpec } from '../api/relation.ts';
 import { FieldError, type FieldPath } from '../api/validation.ts';
 import { messageOf } from '../kube/errors.ts';
 import { kindKey, type Kind, type KubeObject } from '../kube/objects.ts';

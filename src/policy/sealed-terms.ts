@@ -1,6 +1,6 @@
 import type { DeletionPolicySpec } from '../api/deletion-policy.ts';
 import { digestOf } from '../api/digest.ts';
-import type { RelationSpec } from '../api/fields.ts';
+import type { RelationSpec } from '../api/relation.ts';
 import { FieldError } from '../api/validation.ts';
 import { kindKey, type Kind } from '../kube/objects.ts';
 import { PODS } from '../kube/resources.ts';

@@ -1,4 +1,4 @@
-import type { TargetSpec } from '../api/fields.ts';
+import type { TargetSpec } from '../api/targets.ts';
 import { FieldError, type FieldPath } from '../api/validation.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';

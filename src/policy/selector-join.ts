@@ -1,5 +1,5 @@
 import { digestOf } from '../api/digest.ts';
-import type { RelationSpec } from '../api/fields.ts';
+import type { RelationSpec } from '../api/relation.ts';
 import { FieldError, type FieldPath } from '../api/validation.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
 import { matchesSelector, type LabelRequirement, type LabelSelector } from '../kube/selector.ts';

@@ -1,5 +1,4 @@
-import type { TargetSpec } from '../api/fields.ts';
-import { ANY_KIND } from '../api/targets.ts';
+import { ANY_KIND, type TargetSpec } from '../api/targets.ts';
 import type { ServedResource } from '../kube/discovery.ts';
 import { groupOf, type Kind } from '../kube/objects.ts';
 import { compileSelection, type Selection } from './selection.ts';
