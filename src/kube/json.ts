@@ -74,7 +74,7 @@ export function stringifyJson(value: unknown): string {
   return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1') : text;
 }
 
-/** The fields of a JSON object, or none if the text is anything else. For annotations, which anybody may write. */
+/** The fields of a JSON object, or none if the text is anything else. For text that anybody may have written. */
 export function fieldsOfJson(text: string): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(text);

@@ -3,7 +3,7 @@ import https from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
 import type { Connection } from './connection.ts';
 import { KubeError, messageOf } from './errors.ts';
-import { parseJson, stringifyJson } from './json.ts';
+import { fieldsOfJson, parseJson, stringifyJson } from './json.ts';
 import type { Credentials } from './login/credentials.ts';
 import { isRecord } from './objects.ts';
 import { pause } from './time.ts';
@@ -79,17 +79,13 @@ export async function stream(
 }
 
 export function statusError(code: number, answer: unknown): KubeError {
-  let status = answer;
-  try {
-    if (typeof answer === 'string') status = JSON.parse(answer);
-  } catch {
-    // Proxies and the API server's own 404 page answer in plain text.
-  }
+  const status = typeof answer === 'string' ? fieldsOfJson(answer) : answer;
   if (isRecord(status) && typeof status['message'] === 'string') {
     const { reason, message, details } = status;
     const namesObject = isRecord(details) && Boolean(details['name']);
     return new KubeError(code, typeof reason === 'string' ? reason : '', message, { namesObject });
   }
+  // Proxies and the API server's own 404 page answer in plain text.
   return new KubeError(code, '', `HTTP ${code}: ${String(answer).trim().slice(0, 200)}`);
 }
 
