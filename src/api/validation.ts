@@ -1,5 +1,6 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import type { Static, TSchema } from 'typebox';
+import { messageOf } from '../kube/errors.ts';
 import { nearestName } from '../kube/nearest-name.ts';
 import { isRecord } from '../kube/objects.ts';
 import { DURATION_PATTERN } from './duration.ts';
@@ -17,6 +18,15 @@ export class FieldError extends Error {
   constructor(field: FieldPath, problem: string) {
     super(`${fieldText(field)}: ${problem}`.slice(0, MAX_MESSAGE_LENGTH));
     this.field = field;
+  }
+}
+
+/** Runs `work`, and blames this field for whatever it throws. */
+export function atField<T>(field: FieldPath, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new FieldError(field, messageOf(error));
   }
 }
 

@@ -1,9 +1,8 @@
 import { ArchivePolicySpec, DEFAULT_KEEP } from '../api/archive-policy.ts';
-import { parseDuration } from '../api/duration.ts';
 import { FieldError, validated } from '../api/validation.ts';
 import { CRDS, NAMESPACES } from '../kube/resources.ts';
+import { durationAt } from './durations.ts';
 import type { RuleBase } from './rule.ts';
-import { atField } from './selection.ts';
 import { compileTargets, coversKind, type TargetSet } from './target-set.ts';
 
 export interface ArchiveRule extends RuleBase, TargetSet {
@@ -15,13 +14,12 @@ export interface ArchiveRule extends RuleBase, TargetSet {
 /** Throws a `FieldError`. */
 export function compileArchiveRule(base: RuleBase): ArchiveRule {
   const spec = validated(ArchivePolicySpec, base.object['spec'], ['spec']);
-  const keepMs = atField(['spec', 'keep'], () => parseDuration(spec.keep ?? DEFAULT_KEEP));
+  const keepMs = durationAt(['spec', 'keep'], spec.keep ?? DEFAULT_KEEP);
   if (keepMs < 1000) throw new FieldError(['spec', 'keep'], 'must be at least 1s');
   return {
     ...base,
     type: 'archive',
     targets: compileTargets(spec.targets),
-    verbs: ['get', 'list'],
     keepMs,
     failurePolicy: spec.failurePolicy ?? 'Ignore',
   };

@@ -1,8 +1,7 @@
 import { DeletionBudgetSpec } from '../api/deletion-budget.ts';
-import { parseDuration } from '../api/duration.ts';
-import { FieldError, validated } from '../api/validation.ts';
+import { validated } from '../api/validation.ts';
+import { withinAt } from './durations.ts';
 import type { RuleBase } from './rule.ts';
-import { atField } from './selection.ts';
 import { compileSubjects, type SubjectMatcher } from './subjects.ts';
 import { compileTargets, type TargetSet } from './target-set.ts';
 
@@ -18,21 +17,14 @@ export interface BudgetRule extends RuleBase, TargetSet {
   readonly failurePolicy: 'Fail' | 'Ignore';
 }
 
-/** As a queued deletion's `within`. */
-const LONGEST_WITHIN_MS = parseDuration('366d');
-
 /** Throws a `FieldError`. */
 export function compileBudgetRule(base: RuleBase): BudgetRule {
   const spec = validated(DeletionBudgetSpec, base.object['spec'], ['spec']);
-  const withinMs = atField(['spec', 'within'], () => parseDuration(spec.within));
-  if (withinMs < 1000 || withinMs > LONGEST_WITHIN_MS)
-    throw new FieldError(['spec', 'within'], 'must be from 1s to 366d');
+  const withinMs = withinAt(['spec', 'within'], spec.within);
   return {
     ...base,
     type: 'budget',
     targets: compileTargets(spec.targets),
-    // A review has all that a budget reads of its targets.
-    verbs: [],
     max: spec.max,
     withinMs,
     within: spec.within,

@@ -1,13 +1,13 @@
 import { DeletionPolicySpec, ONE_WAY_TO_HOLD } from '../api/deletion-policy.ts';
-import { parseDuration } from '../api/duration.ts';
 import { FieldError, validated } from '../api/validation.ts';
 import { kindKey, type Kind } from '../kube/objects.ts';
 import { CRDS, PODS } from '../kube/resources.ts';
+import { durationAt, withinAt } from './durations.ts';
 import { Relation } from './relation.ts';
 import { restoreDelayOf } from './restore-terms.ts';
 import { DEFAULT_REPLAY, type Replay, type RuleBase, type Terms } from './rule.ts';
 import { compileSeals, type Seal } from './sealed-terms.ts';
-import { atField, compileSelection, type Selection } from './selection.ts';
+import { compileSelection, type Selection } from './selection.ts';
 import { compileSubjects, type SubjectMatcher } from './subjects.ts';
 import { isWildcard } from './target-set.ts';
 
@@ -30,9 +30,6 @@ export interface DeletionRule extends RuleBase, Terms {
   /** Whether the target's metadata is all that the rule reads of it. */
   readonly metadataOnly: boolean;
 }
-
-/** A year: longer than anyone remembers asking for a deletion. */
-const LONGEST_WITHIN_MS = 366 * 24 * 60 * 60 * 1000;
 
 /** Throws a `FieldError`. */
 export function compileDeletionRule(base: RuleBase): DeletionRule {
@@ -86,12 +83,8 @@ export function checkEvictions(evictions: boolean, target: Kind): void {
 
 function compileReplay({ within, settle }: NonNullable<DeletionPolicySpec['replay']>): Replay {
   const at = ['spec', 'replay'];
-  const withinMs =
-    within === undefined ? DEFAULT_REPLAY.withinMs : atField([...at, 'within'], () => parseDuration(within));
-  const settleMs =
-    settle === undefined ? DEFAULT_REPLAY.settleMs : atField([...at, 'settle'], () => parseDuration(settle));
-  if (withinMs < 1000 || withinMs > LONGEST_WITHIN_MS)
-    throw new FieldError([...at, 'within'], 'must be from 1s to 366d');
+  const withinMs = within === undefined ? DEFAULT_REPLAY.withinMs : withinAt([...at, 'within'], within);
+  const settleMs = settle === undefined ? DEFAULT_REPLAY.settleMs : durationAt([...at, 'settle'], settle);
   if (settleMs >= withinMs) {
     throw new FieldError([...at, 'settle'], 'must be shorter than within, or the deletion would always expire first');
   }

@@ -1,14 +1,14 @@
 import { digestOf } from '../api/digest.ts';
-import { parseDuration } from '../api/duration.ts';
 import { FinalizerPolicySpec } from '../api/finalizer-policy.ts';
 import { GROUP, POLICY_FINALIZER, USAGE_FINALIZER } from '../api/names.ts';
-import { FieldError, validated } from '../api/validation.ts';
+import { atField, FieldError, validated } from '../api/validation.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
 import { isLabelKey } from '../kube/selector.ts';
 import { compileExpression } from './cel/expression.ts';
+import { durationAt } from './durations.ts';
 import { Relation } from './relation.ts';
 import type { RuleBase } from './rule.ts';
-import { atField, compileSelection, type Selection } from './selection.ts';
+import { compileSelection, type Selection } from './selection.ts';
 
 export interface CleanupStep {
   readonly relation: Relation;
@@ -63,10 +63,10 @@ export function compileFinalizerRule(base: RuleBase): FinalizerRule {
       ? undefined
       : atField(nameField, () => compileExpression(finalizerExpression, 'string'));
   for (const [index, name] of replaces.entries()) {
-    if (name === finalizer) throw new FieldError(['spec', 'replaces', index], 'is the finalizer itself');
-    if (RESERVED_NAMES.includes(name))
-      throw new FieldError(['spec', 'replaces', index], `${name} belongs to Kubernetes`);
-    if (KUBEHOLD_NAMES.includes(name)) throw new FieldError(['spec', 'replaces', index], `${name} belongs to Kubehold`);
+    const field = ['spec', 'replaces', index];
+    if (name === finalizer) throw new FieldError(field, 'is the finalizer itself');
+    if (RESERVED_NAMES.includes(name)) throw new FieldError(field, `${name} belongs to Kubernetes`);
+    if (KUBEHOLD_NAMES.includes(name)) throw new FieldError(field, `${name} belongs to Kubehold`);
   }
   if (giveUpAfter !== undefined && !spec.cleanup) {
     throw new FieldError(['spec', 'giveUpAfter'], 'needs cleanup: without it, Kubehold never releases the finalizer');
@@ -84,8 +84,7 @@ export function compileFinalizerRule(base: RuleBase): FinalizerRule {
     nameExpression: finalizerExpression,
     replaces,
     cleanup,
-    giveUpAfterMs:
-      giveUpAfter === undefined ? undefined : atField(['spec', 'giveUpAfter'], () => parseDuration(giveUpAfter)),
+    giveUpAfterMs: giveUpAfter === undefined ? undefined : durationAt(['spec', 'giveUpAfter'], giveUpAfter),
     owned: cleanup.length > 0 && !spec.retain,
     nameAnnotation: nameAnnotationOf(spec),
     failurePolicy: spec.failurePolicy ?? 'Ignore',

@@ -43,7 +43,7 @@ export interface Surroundings {
   schema?(kind: Kind): KindSchema | undefined;
 }
 
-export interface Target extends Kind {
+interface Target extends Kind {
   readonly selector?: LabelSelector | undefined;
   readonly namespaceSelector?: LabelSelector | undefined;
 }
@@ -164,7 +164,7 @@ function unsealable({ others, field }: Relation): Flaw[] {
 
 function pathFlaws(kind: Kind, { path, field, isSelector }: FieldedPath, around: Surroundings): Flaw[] {
   const found = around.schema?.(kind);
-  const dead = found && unreachablePath(path, found.schema, found.resolveRef, isSelector);
+  const dead = found && unreachablePath(path, found, isSelector);
   if (dead) {
     const fix = dead.nearest ? ` Did you mean ${dead.nearest}?` : '';
     return [flaw('UnknownField', field, `no ${kind.kind} can have ${path.text}: ${dead.problem}.${fix}`)];

@@ -1,10 +1,9 @@
 import type { ReferenceDefaults } from '../api/relation.ts';
-import type { FieldPath } from '../api/validation.ts';
+import { atField, type FieldPath } from '../api/validation.ts';
 import { exactValue } from '../kube/json.ts';
 import { groupOf, isRecord, type Kind, type KubeObject } from '../kube/objects.ts';
-import { compileExpression } from './cel/expression.ts';
-import { parsePath, readPath, type Path } from './paths/path.ts';
-import { atField } from './selection.ts';
+import { compileExpression, type Expression } from './cel/expression.ts';
+import { fieldNames, parsePath, readPath, type Path } from './paths/path.ts';
 
 export interface Key {
   readonly value: string;
@@ -28,6 +27,7 @@ export interface KeySource {
   readonly metadataOnly: boolean;
   /** None for an expression. */
   readonly paths: readonly FieldedPath[];
+  readonly expression?: Expression;
   /** Leaves out references to kinds other than `pointingAt`. Throws a `FieldError` if an expression fails. */
   read(object: KubeObject, pointingAt: Kind): Key[];
 }
@@ -46,7 +46,7 @@ export function keysAtPaths(
   }));
   return {
     paths,
-    metadataOnly: paths.every(({ path }) => fieldsOf(path)[0] === 'metadata'),
+    metadataOnly: paths.every(({ path }) => fieldNames(path)[0] === 'metadata'),
     read(object, pointingAt) {
       const keys: Key[] = [];
       for (const { path, parent, last } of split) {
@@ -63,6 +63,7 @@ export function keysOfExpression(source: string, field: FieldPath, defaults?: Re
   const expression = atField(field, () => compileExpression(source, 'keys'));
   return {
     paths: [],
+    expression,
     metadataOnly: expression.metadataOnly,
     read: (object, pointingAt) =>
       atField(field, () => {
@@ -74,11 +75,6 @@ export function keysOfExpression(source: string, field: FieldPath, defaults?: Re
         return keys;
       }),
   };
-}
-
-/** The field names along a path, with undefined for an index or a wildcard. */
-export function fieldsOf(path: Path): (string | undefined)[] {
-  return path.segments.map((segment) => ('field' in segment ? segment.field : undefined));
 }
 
 function collect(

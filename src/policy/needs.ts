@@ -1,6 +1,6 @@
 import type { FieldPath } from '../api/validation.ts';
 import { hasTargets, type Rule } from './compile.ts';
-import type { Relation } from './relation.ts';
+import type { DeletionRule } from './deletion-rule.ts';
 import type { WantedKind } from './selection.ts';
 
 /** A kind that a rule involves, which may be `*`, and the verbs that Kubehold must have on it. */
@@ -14,37 +14,27 @@ const READ = ['get', 'list', 'watch'];
 
 /** The target comes first. The right to delete holders makes teardown quicker, but is not needed. */
 export function needsOf(rule: Rule): Need[] {
-  const others = ({ others: kind, field }: Relation, ...verbs: string[]): Need => ({
-    kind,
-    field,
-    verbs: [...READ, ...verbs],
-  });
   if (hasTargets(rule)) {
-    return rule.targets.map((kind, index) => ({ kind, field: ['spec', 'targets', index], verbs: rule.verbs }));
+    // A review has all that a budget reads of its targets.
+    const verbs = rule.type === 'archive' ? ['get', 'list'] : [];
+    return rule.targets.map((kind, index) => ({ kind, field: ['spec', 'targets', index], verbs }));
   }
   const target = ['spec', 'target'];
   switch (rule.type) {
     case 'deletion':
       return [
-        {
-          kind: rule.target,
-          field: target,
-          verbs: [
-            ...READ,
-            ...(rule.enforcement === 'Restore' ? ['create'] : []),
-            ...(rule.replay || rule.seals.length > 0 ? ['patch'] : []),
-            ...(rule.replay ? ['delete'] : []),
-          ],
-        },
-        ...rule.relations.map((relation) => others(relation)),
+        { kind: rule.target, field: target, verbs: verbsOnTarget(rule) },
+        ...rule.relations.map(({ others, field }) => ({ kind: others, field, verbs: READ })),
         ...rule.owners.map((kind, index) => ({ kind, field: ['spec', 'owners', index], verbs: ['get'] })),
       ];
     case 'finalizer':
       return [
         { kind: rule.target, field: target, verbs: [...READ, 'patch'] },
-        ...rule.cleanup.map(({ relation, action }) =>
-          action === 'Delete' ? others(relation, 'delete') : others(relation),
-        ),
+        ...rule.cleanup.map(({ relation: { others, field }, action }) => ({
+          kind: others,
+          field,
+          verbs: action === 'Delete' ? [...READ, 'delete'] : READ,
+        })),
       ];
     case 'usage':
       return [
@@ -54,4 +44,12 @@ export function needsOf(rule: Rule): Need[] {
     case 'broken':
       return [];
   }
+}
+
+function verbsOnTarget({ enforcement, replay, seals }: DeletionRule): string[] {
+  const verbs = [...READ];
+  if (enforcement === 'Restore') verbs.push('create');
+  if (replay || seals.length > 0) verbs.push('patch');
+  if (replay) verbs.push('delete');
+  return verbs;
 }

@@ -4,7 +4,8 @@ import { FieldError, type FieldPath } from '../api/validation.ts';
 import { messageOf } from '../kube/errors.ts';
 import { kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
 import { selectorText } from '../kube/selector.ts';
-import { fieldsOf, keysAtPaths, keysOfExpression, type KeySource } from './keys.ts';
+import { keysAtPaths, keysOfExpression, type KeySource } from './keys.ts';
+import { fieldNames } from './paths/path.ts';
 import { linkKey, type Link, type Projection, type Query, type Row } from './projection.ts';
 import { compileSelection, type Selection, type WantedKind } from './selection.ts';
 import { selectorJoinOf, type Search, type SelectorJoin } from './selector-join.ts';
@@ -147,7 +148,7 @@ export class Relation {
 function narrowingOf({ paths }: KeySource): { readonly label?: string } | undefined {
   const [only, ...more] = paths;
   if (!only || more.length > 0) return undefined;
-  const fields = fieldsOf(only.path);
+  const fields = fieldNames(only.path);
   const [top, part, label] = fields;
   if (top !== 'metadata') return undefined;
   if (part === 'name' && fields.length === 2) return {};

@@ -1,8 +1,7 @@
 import type { DeletionPolicySpec } from '../api/deletion-policy.ts';
-import { parseDuration } from '../api/duration.ts';
 import { FieldError } from '../api/validation.ts';
 import { kindKey } from '../kube/objects.ts';
-import { atField } from './selection.ts';
+import { durationAt } from './durations.ts';
 import { isWildcard } from './target-set.ts';
 
 /** Long enough for a tool to get from an object to the workload that uses it, or to create its successor. */
@@ -23,7 +22,7 @@ const NOT_INERT = new Set([
 /** Undefined unless the policy restores. `restoreAfter` may stay while another enforcement is tried. Throws a `FieldError`. */
 export function restoreDelayOf({ enforcement, restoreAfter, target }: DeletionPolicySpec): number | undefined {
   const field = ['spec', 'restoreAfter'];
-  const delayMs = restoreAfter === undefined ? DEFAULT_DELAY_MS : atField(field, () => parseDuration(restoreAfter));
+  const delayMs = restoreAfter === undefined ? DEFAULT_DELAY_MS : durationAt(field, restoreAfter);
   if (delayMs > LONGEST_DELAY_MS) throw new FieldError(field, 'must be at most 24h');
   if (enforcement !== 'Restore') return undefined;
   if (isWildcard(target) || NOT_INERT.has(kindKey(target))) {

@@ -1,13 +1,10 @@
 import type { DeletionPolicySpec } from '../api/deletion-policy.ts';
 import { digestOf } from '../api/digest.ts';
-import type { RelationSpec } from '../api/relation.ts';
 import { FieldError } from '../api/validation.ts';
 import { kindKey, type Kind } from '../kube/objects.ts';
 import { PODS } from '../kube/resources.ts';
 import { selectorKeys } from '../kube/selector.ts';
-import { compileExpression } from './cel/expression.ts';
-import { fieldsOf } from './keys.ts';
-import type { Segment } from './paths/path.ts';
+import { fieldNames, type Segment } from './paths/path.ts';
 import type { Relation } from './relation.ts';
 import type { RuleBase } from './rule.ts';
 
@@ -29,9 +26,9 @@ const CLIENTS_METADATA = new Set(['name', 'namespace', 'labels', 'annotations', 
 
 /** None unless the policy is `Sealed`. Throws a `FieldError` for what that cannot be combined with. */
 export function compileSeals(spec: DeletionPolicySpec, relations: readonly Relation[]): Seal[] {
-  const { consistency, enforcement = 'Deny', failurePolicy, referencedBy = [] } = spec;
+  const { consistency, enforcement = 'Deny', failurePolicy } = spec;
   if (consistency !== 'Sealed') return [];
-  if (referencedBy.length === 0)
+  if (relations.length === 0)
     throw new FieldError(['spec', 'consistency'], 'Sealed is about references, and needs referencedBy');
   if (enforcement !== 'Deny') {
     const problem = `${enforcement} lets a held object go, which Sealed never does. Use Deny, or consistency: Strict`;
@@ -41,7 +38,7 @@ export function compileSeals(spec: DeletionPolicySpec, relations: readonly Relat
     const problem = 'Ignore lets requests pass unseen, which Sealed never does. Use Fail, or consistency: Strict';
     throw new FieldError(['spec', 'failurePolicy'], problem);
   }
-  return relations.flatMap((relation, index) => (referencedBy[index] ? sealOf(referencedBy[index], relation) : []));
+  return relations.map(sealOf);
 }
 
 /** Names a relation of one generation of a policy, in the webhook configurations. */
@@ -49,22 +46,20 @@ export function sealId({ identity, object }: RuleBase, { relation }: Seal): stri
   return digestOf([identity.uid, object.metadata.generation, relation.field]).slice(0, 12);
 }
 
-function sealOf({ paths, expression, when, selector }: RelationSpec, relation: Relation): Seal {
-  if (paths === undefined && expression === undefined) {
+function sealOf(relation: Relation): Seal {
+  if (relation.isBySelector) {
     const problem =
       'Sealed cannot cover a relation by selector, which names no target that has to exist. ' +
       'Move it to a policy with consistency: Strict';
     throw new FieldError(relation.field, problem);
   }
 
-  const computed = [
-    ...(when === undefined ? [] : compileExpression(when, 'boolean').fields),
-    ...(expression === undefined ? [] : compileExpression(expression, 'keys').fields),
-  ];
-  const isComputed = when !== undefined || expression !== undefined;
   const { theirKeys, targetKeys, others } = relation;
-  const labelFields = selectorKeys(selector).map((key) => ['metadata', 'labels', key]);
-  const [targetKey, ...more] = targetKeys.paths;
+  const expressions = [others.when, theirKeys.expression].filter((expression) => expression !== undefined);
+  const computed = expressions.flatMap(({ fields }) => fields);
+  const isComputed = expressions.length > 0;
+  const labelFields = selectorKeys(others.selector).map((key) => ['metadata', 'labels', key]);
+  const followed = [...labelFields, ...theirKeys.paths.map(({ path }) => fieldNames(path))];
   return {
     relation,
     reads: [
@@ -73,13 +68,9 @@ function sealOf({ paths, expression, when, selector }: RelationSpec, relation: R
       ...[...labelFields, ...computed].map((fields) => fields.map((field) => ({ field }))),
     ],
     isComputed,
-    namesTarget: targetKey !== undefined && more.length === 0 && fieldsOf(targetKey.path).join('/') === 'metadata/name',
+    namesTarget: targetKeys.paths.some(({ path }) => fieldNames(path).join('/') === 'metadata/name'),
     // An expression may well read the replicas that a scale subresource writes, wherever a CRD keeps them.
-    seesEveryWrite:
-      !isComputed &&
-      [...labelFields, ...theirKeys.paths.map(({ path }) => fieldsOf(path))].every((fields) =>
-        isReviewed(others, fields),
-      ),
+    seesEveryWrite: !isComputed && followed.every((fields) => isReviewed(others, fields)),
   };
 }
 

@@ -1,14 +1,14 @@
 import type { TargetSpec } from '../api/targets.ts';
-import { FieldError, type FieldPath } from '../api/validation.ts';
-import { messageOf } from '../kube/errors.ts';
+import { atField, FieldError, type FieldPath } from '../api/validation.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
 import { matchesSelector, selectorProblem, type LabelSelector } from '../kube/selector.ts';
-import { compileExpression } from './cel/expression.ts';
+import { compileExpression, type Expression } from './cel/expression.ts';
 
 /** Chooses objects of one kind. The caller checks `namespaceSelector`, which needs the cluster. */
 export interface Selection extends Kind {
   readonly selector: LabelSelector | undefined;
   readonly namespaceSelector: LabelSelector | undefined;
+  readonly when: Expression | undefined;
   readonly metadataOnly: boolean;
   /** Throws a `FieldError` if `when` cannot be evaluated. */
   matches(object: KubeObject): boolean;
@@ -17,15 +17,6 @@ export interface Selection extends Kind {
 export interface WantedKind extends Kind {
   /** The cluster need not serve it, and any version that it does serve will do. */
   readonly ifServed?: boolean | undefined;
-}
-
-/** Runs `work`, and blames this field for whatever it throws. */
-export function atField<T>(field: FieldPath, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw new FieldError(field, messageOf(error));
-  }
 }
 
 export function checkSelector(selector: LabelSelector | undefined, at: FieldPath): void {
@@ -44,6 +35,7 @@ export function compileSelection(spec: TargetSpec, at: FieldPath): Selection {
     kind,
     selector,
     namespaceSelector,
+    when,
     metadataOnly: when?.metadataOnly ?? true,
     matches: (object) =>
       matchesSelector(selector, object.metadata.labels) &&

@@ -1,9 +1,8 @@
-import type { FieldPath } from '../api/validation.ts';
+import { atField, type FieldPath } from '../api/validation.ts';
 import { groupOf, isRecord, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
 import { selectorProblem, type LabelSelector } from '../kube/selector.ts';
-import { fieldsOf, type FieldedPath, type Key, type KeySource } from './keys.ts';
-import { formatPath, parsePath, readPath } from './paths/path.ts';
-import { atField } from './selection.ts';
+import type { FieldedPath, Key, KeySource } from './keys.ts';
+import { fieldNames, formatPath, parsePath, readPath } from './paths/path.ts';
 
 const NEITHER = 'it is neither a map of strings nor a LabelSelector';
 
@@ -21,8 +20,8 @@ export class SelectorField implements KeySource {
     const place = `${kindKey(owner)} ${formatPath(path.segments)}`;
     const isWorkload = ['', 'apps', 'batch'].includes(groupOf(owner.apiVersion));
     this.paths = [{ path, field, isSelector: true }];
-    this.metadataOnly = fieldsOf(path)[0] === 'metadata';
-    this.#dropsEmpty = place === '/Service spec.selector' || (isWorkload && fieldsOf(path).at(-1) === 'nodeSelector');
+    this.metadataOnly = fieldNames(path)[0] === 'metadata';
+    this.#dropsEmpty = place === '/Service spec.selector' || (isWorkload && fieldNames(path).at(-1) === 'nodeSelector');
     this.#fillsAbsent = place === 'networking.k8s.io/NetworkPolicy spec.podSelector';
   }
 

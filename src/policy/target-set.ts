@@ -6,8 +6,6 @@ import { compileSelection, type Selection } from './selection.ts';
 /** A rule with `spec.targets`. Its registration, its Ready condition and its rights all follow from this. */
 export interface TargetSet {
   readonly targets: readonly Selection[];
-  /** What Kubehold must be allowed on each target's kind. */
-  readonly verbs: readonly string[];
 }
 
 /** Throws a `FieldError`. */

@@ -63,7 +63,8 @@ function usePreset(name, others) {
     const dead = policies.flatMap(({ spec }) =>
       spec.referencedBy.flatMap(({ kind, paths = [] }) => {
         const version = crds.find((crd) => crd.spec.names.kind === kind)?.spec.versions.find(({ storage }) => storage);
-        const isDead = (path) => unreachablePath(parsePath(path), version.schema.openAPIV3Schema, () => undefined);
+        const isDead = (path) =>
+          unreachablePath(parsePath(path), { schema: version.schema.openAPIV3Schema, resolveRef: () => undefined });
         return version ? paths.filter(isDead).map((path) => `${kind} ${path}`) : [];
       }),
     );

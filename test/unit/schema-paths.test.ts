@@ -36,7 +36,7 @@ const schemas = {
   ),
 };
 const { schema, resolveRef } = kindSchema({ components: { schemas } }, widget);
-const judge = (path: string) => unreachablePath(parsePath(path), schema, resolveRef);
+const judge = (path: string) => unreachablePath(parsePath(path), { schema, resolveRef });
 
 test('a kind is found only by its group, version and name', () => {
   expect(schema).toBe(schemas.Widget);

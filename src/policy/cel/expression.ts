@@ -15,7 +15,6 @@ import { toCelValue, toPlainValue } from './values.ts';
 export type ResultKind = 'boolean' | 'keys' | 'string';
 
 export interface Expression {
-  readonly source: string;
   /** True only if the expression provably reads nothing but `object.metadata`. */
   readonly metadataOnly: boolean;
   /** It reads nothing of the object but what is at these paths. An empty one is the whole object. */
@@ -57,7 +56,6 @@ export function compileExpression(source: string, result: ResultKind): Expressio
     instrument(nodes, meter);
     const fields = fieldsRead(nodes);
     return {
-      source,
       fields,
       metadataOnly: fields.every(([top]) => top === 'metadata'),
       evaluate(object) {

@@ -39,6 +39,11 @@ export function formatPath(segments: readonly Segment[]): string {
     .join('');
 }
 
+/** The field names along a path, with undefined for an index or a wildcard. */
+export function fieldNames(path: Path): (string | undefined)[] {
+  return path.segments.map((segment) => ('field' in segment ? segment.field : undefined));
+}
+
 /** Every value at the path, in document order. What is missing, null or of another shape gives nothing. */
 export function readPath(path: Path, value: unknown): unknown[] {
   const found: unknown[] = [];
@@ -67,12 +72,11 @@ function collect(segments: readonly Segment[], position: number, value: unknown,
 
 class PathParser {
   readonly #text: string;
-  #at: number;
+  #at = 0;
   #end: number;
 
   constructor(text: string) {
     this.#text = text;
-    this.#at = 0;
     this.#end = text.trimEnd().length;
   }
 

@@ -1,5 +1,5 @@
 import { nearestName } from '../../kube/nearest-name.ts';
-import { formatPath, type Path, type Segment } from './path.ts';
+import { fieldNames, formatPath, type Path, type Segment } from './path.ts';
 import { fieldsOf, listOf, ShapeReader, type ResolveRef, type Shape } from './schema-shape.ts';
 
 type Segments = readonly Segment[];
@@ -20,6 +20,7 @@ const MAX_REPAIRS = 3;
 /** Bounds the search for a suggestion in a large or recursive schema. A Pod's has about 1,500 fields. */
 const MAX_SEARCH_STEPS = 20_000;
 const SCHEMA_PREFIX = '#/components/schemas/';
+const NO_SCHEMA: KindSchema = { schema: {}, resolveRef: () => undefined };
 
 /** Finds a kind in a document served at /openapi/v3/api/v1 or /openapi/v3/apis/GROUP/VERSION. */
 export function kindSchema(
@@ -44,11 +45,10 @@ export function kindSchema(
  */
 export function unreachablePath(
   path: Path,
-  schema: unknown,
-  resolveRef: ResolveRef,
+  found: KindSchema,
   isSelector = false,
 ): { problem: string; nearest?: string } | undefined {
-  const walker = new SchemaWalker(schema, resolveRef, isSelector);
+  const walker = new SchemaWalker(found, isSelector);
   const deadEnd = walker.walk(path.segments);
   if (!deadEnd) return undefined;
   const problem = describe(path.segments, deadEnd);
@@ -60,8 +60,8 @@ export function unreachablePath(
  * For a path that the schema can contain: why its value is no key, and the fix, as the rest of a sentence about the
  * path. With no schema, only `metadata` is known.
  */
-export function keylessValue(path: Path, found: KindSchema | undefined): string | undefined {
-  const walker = new SchemaWalker(found?.schema ?? {}, found?.resolveRef ?? (() => undefined));
+export function keylessValue(path: Path, found = NO_SCHEMA): string | undefined {
+  const walker = new SchemaWalker(found);
   const values = walker.valuesAt(path.segments);
   if (values.length === 0 || values.some((shape) => walker.isKey(shape))) return undefined;
   if (values.every(({ isBoolean }) => isBoolean)) return 'is true or false, which is never a key. Use it in `when`';
@@ -72,24 +72,23 @@ export function keylessValue(path: Path, found: KindSchema | undefined): string 
 }
 
 /** As `keylessValue`, for a path that should lead to a label selector. */
-export function selectorlessValue(path: Path, found: KindSchema | undefined): string | undefined {
-  const walker = new SchemaWalker(found?.schema ?? {}, found?.resolveRef ?? (() => undefined));
+export function selectorlessValue(path: Path, found = NO_SCHEMA): string | undefined {
+  const walker = new SchemaWalker(found);
   const values = walker.valuesAt(path.segments);
   if (values.length === 0 || values.some((shape) => walker.isSelector(shape))) return undefined;
   return 'is neither a map of strings nor a LabelSelector. Name the field that has the selector';
 }
 
 /** The path of the reference that this path gives, or gives the name of, if that reference can name a namespace. */
-export function carriesNamespace(path: Path, { schema, resolveRef }: KindSchema): string | undefined {
-  const walker = new SchemaWalker(schema, resolveRef);
+export function carriesNamespace(path: Path, found: KindSchema): string | undefined {
+  const walker = new SchemaWalker(found);
   const isReference = (segments: Segments): boolean =>
     walker.valuesAt(segments).some(({ fields }) => fields.has('name') && fields.has('namespace'));
-  const [first] = path.segments;
-  const last = path.segments.at(-1);
-  if (first && 'field' in first && first.field === 'metadata') return undefined;
+  const fields = fieldNames(path);
+  if (fields[0] === 'metadata') return undefined;
   if (isReference(path.segments)) return path.text;
   const parent = path.segments.slice(0, -1);
-  return last && 'field' in last && last.field === 'name' && isReference(parent) ? formatPath(parent) : undefined;
+  return fields.at(-1) === 'name' && isReference(parent) ? formatPath(parent) : undefined;
 }
 
 function describe(segments: Segments, { position, shapes }: DeadEnd): string {
@@ -108,7 +107,7 @@ class SchemaWalker {
   readonly #endsAnywhere: boolean;
   #searchSteps = 0;
 
-  constructor(schema: unknown, resolveRef: ResolveRef, endsAnywhere = false) {
+  constructor({ schema, resolveRef }: KindSchema, endsAnywhere = false) {
     this.#endsAnywhere = endsAnywhere;
     this.#reader = new ShapeReader(resolveRef);
     this.#root = this.#reader.rootShapeOf(schema);

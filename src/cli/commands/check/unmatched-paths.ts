@@ -4,7 +4,8 @@ import { qualifiedPlural, type Kind, type KubeObject, type Resource } from '../.
 import { versionedKindKey } from '../../../kube/resources.ts';
 import type { RuleInFile } from '../../../manifests/load.ts';
 import { relationsOf } from '../../../policy/flaws.ts';
-import { fieldsOf, type FieldedPath, type KeySource } from '../../../policy/keys.ts';
+import type { FieldedPath, KeySource } from '../../../policy/keys.ts';
+import { fieldNames } from '../../../policy/paths/path.ts';
 import type { Selection } from '../../../policy/selection.ts';
 import type { Session } from '../../session/session.ts';
 
@@ -82,7 +83,7 @@ function trialsOf(found: RuleInFile): Trial[] {
   if (rule.type !== 'deletion' && rule.type !== 'finalizer') return [];
   const trial = (selection: Selection, keys: KeySource, pointingAt: Kind): Trial[] => {
     // Every object has a name, and a relation joins by the target's unless it says otherwise.
-    const paths = keys.paths.filter(({ path }) => fieldsOf(path).join('.') !== 'metadata.name');
+    const paths = keys.paths.filter(({ path }) => fieldNames(path).join('.') !== 'metadata.name');
     return paths.length > 0 ? [{ found, selection, keys, pointingAt, unmatched: new Set(paths), objects: 0 }] : [];
   };
   return relationsOf(rule).flatMap(({ others, theirKeys, targetKeys }) => [

@@ -4,7 +4,7 @@ import type { KubeClient } from '../../../kube/client.ts';
 import { messageOf } from '../../../kube/errors.ts';
 import { addressKey, describeObject, identityKey, isTerminating, type Identity } from '../../../kube/objects.ts';
 import { asStored } from '../../../manifests/stored.ts';
-import { fieldsOf } from '../../../policy/keys.ts';
+import { fieldNames } from '../../../policy/paths/path.ts';
 import { identityOfRow, isFailure } from '../../../policy/projection.ts';
 import type { Relation } from '../../../policy/relation.ts';
 import { AT_ONCE } from '../../session/inventory.ts';
@@ -127,7 +127,7 @@ function assumedNamespace({ rule }: ServedPolicy, relation: Relation): string | 
 
 /** Only then does a key say which object is meant. */
 function joinsByName({ targetKeys: { paths } }: Relation): boolean {
-  return paths.some(({ path }) => fieldsOf(path).join('.') === 'metadata.name');
+  return paths.some(({ path }) => fieldNames(path).join('.') === 'metadata.name');
 }
 
 /** Whether the policy leaves out an object of this name, as the presets do kube-root-ca.crt. */

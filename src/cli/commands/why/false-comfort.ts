@@ -2,7 +2,7 @@ import { GROUP } from '../../../api/names.ts';
 import { describeObject, groupOf, identityOf, type KubeObject } from '../../../kube/objects.ts';
 import { compileRule } from '../../../policy/compile.ts';
 import type { DeletionRule } from '../../../policy/deletion-rule.ts';
-import { fieldsOf } from '../../../policy/keys.ts';
+import { fieldNames } from '../../../policy/paths/path.ts';
 import { identityOfRow, isFailure, linkKey } from '../../../policy/projection.ts';
 import type { Relation } from '../../../policy/relation.ts';
 import { readyCondition } from '../../../policy/rule.ts';
@@ -73,5 +73,5 @@ function mayIgnoreNamespaces(relation: Relation | undefined): boolean {
   if (!relation || relation.crossesNamespaces || !groupOf(relation.others.apiVersion).includes('.')) return false;
   if (relation.isBySelector) return false;
   const { paths } = relation.theirKeys;
-  return paths.length === 0 || paths.some(({ path }) => !/name$/i.test(fieldsOf(path).at(-1) ?? ''));
+  return paths.length === 0 || paths.some(({ path }) => !/name$/i.test(fieldNames(path).at(-1) ?? ''));
 }
