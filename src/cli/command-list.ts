@@ -1,10 +1,15 @@
 import type { Command } from 'commander';
+import type { Syntax } from './flags.ts';
+import type { Exit } from './terminal/output.ts';
 
-type Entry = readonly [
-  name: string,
-  summary: string,
-  load: () => Promise<{ defineCommand(command: Command): Command }>,
-];
+/** What each file of `commands/` exports. */
+export interface CommandModule {
+  readonly syntax: Syntax;
+  /** `words` are the arguments that are not flags. What it throws is printed, and exits 2. */
+  run(flags: object, words: readonly string[], command: Command): Promise<Exit>;
+}
+
+type Entry = readonly [name: string, summary: string, load: () => Promise<CommandModule>];
 
 /** In the order of --help. */
 // prettier-ignore

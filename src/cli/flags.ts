@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../api/duration.ts';
 import { MAX_REASON_LENGTH } from '../decisions/freeze.ts';
 import { messageOf } from '../kube/errors.ts';
@@ -22,18 +22,19 @@ export interface ChangeFlags {
   readonly dryRun?: boolean;
 }
 
-/** `TYPE/NAME`, or `TYPE NAME`. */
-export type ObjectArguments = readonly [type: string, name: string | undefined];
-
-export function describe(command: Command, examples: string[], options: Option[]): Command {
-  for (const option of options) command.addOption(option);
-  return command.addHelpText('after', ['\nExample:', ...examples].join('\n  '));
+/** What a command accepts, and what its --help shows. */
+export interface Syntax {
+  readonly arguments?: readonly Argument[];
+  readonly options: readonly Option[];
+  readonly examples?: readonly string[];
 }
 
-export function withObject(created: Command, type: '<type/name>' | '[type/name]' = '<type/name>'): Command {
-  return created
-    .argument(type, 'the object, as kubectl names it')
-    .argument('[name]', 'its name, if the first argument is only a type');
+/** `TYPE/NAME`, or `TYPE NAME`. */
+export function objectArguments(type: '<type/name>' | '[type/name]' = '<type/name>'): Argument[] {
+  return [
+    new Argument(type, 'the object, as kubectl names it'),
+    new Argument('[name]', 'its name, if the first argument is only a type'),
+  ];
 }
 
 export function connectionOptions(): Option[] {
@@ -76,13 +77,8 @@ export function namespaceOption(help: string): Option {
 }
 
 export function excludeOption(byDefault: string): Option {
-  return new Option('--exclude-namespaces <names>', `the namespaces that Kubehold excludes; ${byDefault}`).argParser(
-    (text) =>
-      text
-        .split(/[,\s]+/)
-        .filter(Boolean)
-        .map(namespaceName),
-  );
+  const help = `the namespaces that Kubehold excludes; ${byDefault}`;
+  return new Option('--exclude-namespaces <names>', help).argParser(namespaceNames);
 }
 
 export function allNamespacesOption(): Option {
@@ -111,19 +107,14 @@ export function reasonOption(description: string): Option {
   });
 }
 
-/** The value is in milliseconds. */
-export function durationOption(
-  flag: string,
-  description: string,
-  byDefault: string,
-  range?: readonly [least: string, most: string],
-): Option {
+/** The value is in milliseconds. With `least` it has a range, which by default ends where Node's timers fire at once. */
+export function durationOption(flag: string, help: string, byDefault: string, least?: string, most = '24d'): Option {
   const parse = (text: string): number => {
     const ms = durationValue(text);
-    if (!range || (ms >= parseDuration(range[0]) && ms <= parseDuration(range[1]))) return ms;
-    throw new InvalidArgumentError(`It must be from ${range[0]} to ${range[1]}.`);
+    if (!least || (ms >= parseDuration(least) && ms <= parseDuration(most))) return ms;
+    throw new InvalidArgumentError(`It must be from ${least} to ${most}.`);
   };
-  return new Option(`${flag} <duration>`, description).argParser(parse).default(parse(byDefault), byDefault);
+  return new Option(`${flag} <duration>`, help).argParser(parse).default(parse(byDefault), byDefault);
 }
 
 /** In milliseconds. */
@@ -138,4 +129,8 @@ export function durationValue(text: string): number {
 export function namespaceName(text: string): string {
   if (isNamespaceName(text)) return text;
   throw new InvalidArgumentError(`"${text}" is not a namespace name.`);
+}
+
+export function namespaceNames(text: string): string[] {
+  return (text.match(/[^,\s]+/g) ?? []).map(namespaceName);
 }

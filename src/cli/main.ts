@@ -2,11 +2,10 @@
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { messageOf } from '../kube/errors.ts';
 import { plainText } from '../reporting/text.ts';
-import { COMMANDS } from './command-list.ts';
-
-/** Exit 0 is "fine" and 1 is "the answer is no"; commands set those through `process.exitCode`. */
-const COULD_NOT_ANSWER = 2;
+import { COMMANDS, type CommandModule } from './command-list.ts';
+import { EXIT } from './terminal/output.ts';
 
 /** Only the file of the command that is asked for is loaded, so that --help is quick. */
 async function createProgram(invokedAs: string, [first, second]: readonly string[]): Promise<Command> {
@@ -14,10 +13,20 @@ async function createProgram(invokedAs: string, [first, second]: readonly string
   const asked = first === 'help' || first === '--' ? second : first;
   for (const [name, summary, load] of COMMANDS) {
     const command = program.command(name).description(summary);
-    if (name === asked) (await load()).defineCommand(command);
+    if (name === asked) define(command, await load());
   }
   throwOnUsageErrors(program, invokedAs);
   return program;
+}
+
+function define(command: Command, module: CommandModule): void {
+  const { syntax } = module;
+  for (const argument of syntax.arguments ?? []) command.addArgument(argument);
+  for (const option of syntax.options) command.addOption(option);
+  if (syntax.examples) command.addHelpText('after', ['\nExample:', ...syntax.examples].join('\n  '));
+  command.action(async () => {
+    process.exitCode = await module.run(command.opts(), command.args, command);
+  });
 }
 
 function throwOnUsageErrors(command: Command, path: string): void {
@@ -38,12 +47,10 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     // Commander has printed the help, the version or the mistake.
-    process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_ANSWER;
+    process.exitCode = error.exitCode === 0 ? EXIT.fine : EXIT.couldNotAnswer;
   } else {
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error).split('\n').map(plainText).join('\n');
     // Exits outright: a command that failed half-way may have left a listener or a watch open.
-    process.stderr.write(`error: ${message.split('\n').map(plainText).join('\n')}\n`, () =>
-      process.exit(COULD_NOT_ANSWER),
-    );
+    process.stderr.write(`error: ${message}\n`, () => process.exit(EXIT.couldNotAnswer));
   }
 }

@@ -1,11 +1,17 @@
-import type { Command } from 'commander';
+import { formatDuration } from '../../api/duration.ts';
 import { APPROVALS_ANNOTATION, APPROVE_ANNOTATION } from '../../api/names.ts';
 import { APPROVAL_LIFETIME_MS } from '../../decisions/approvals.ts';
-import { formatDuration } from '../../api/duration.ts';
 import { hasCode } from '../../kube/errors.ts';
 import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
-import { changeOptions, clusterOptions, describe, reasonOption, withObject } from '../flags.ts';
-import type { ChangeFlags, ClusterFlags, ObjectArguments } from '../flags.ts';
+import {
+  changeOptions,
+  clusterOptions,
+  objectArguments,
+  reasonOption,
+  type ChangeFlags,
+  type ClusterFlags,
+  type Syntax,
+} from '../flags.ts';
 import { lookUp } from '../session/lookup.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -15,26 +21,24 @@ interface ApproveFlags extends ClusterFlags, ChangeFlags {
   readonly reason: string;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ["kubectl hold approve secret/root-ca -n pki --reason 'rotation checked, ticket 4711'"];
-  const options = [reasonOption('why, for the audit log'), ...changeOptions(), ...clusterOptions()];
-  return withObject(describe(command, examples, options)).action(
-    async (type: string, name: string | undefined, flags: ApproveFlags) => {
-      process.exitCode = await approve([type, name], flags).catch((error: unknown) => {
-        if (!hasCode(error, 400, 403)) throw error;
-        print([
-          { text: `Nothing was approved: ${error.message.replace(/^admission webhook .*?: /, '')}`, tone: 'bad' },
-        ]);
-        return EXIT.no;
-      });
-    },
-  );
+export const syntax: Syntax = {
+  arguments: objectArguments(),
+  options: [reasonOption('why, for the audit log'), ...changeOptions(), ...clusterOptions()],
+  examples: ["kubectl hold approve secret/root-ca -n pki --reason 'rotation checked, ticket 4711'"],
+};
+
+export function run(flags: ApproveFlags, words: readonly string[]): Promise<Exit> {
+  return approve(flags, words).catch((error: unknown) => {
+    if (!hasCode(error, 400, 403)) throw error;
+    print([{ text: `Nothing was approved: ${error.message.replace(/^admission webhook .*?: /, '')}`, tone: 'bad' }]);
+    return EXIT.no;
+  });
 }
 
 /** The server does the judging, so an approver needs no right to read policies or holders. */
-async function approve(named: ObjectArguments, flags: ApproveFlags): Promise<Exit> {
+async function approve(flags: ApproveFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
-  const { resource, object } = await lookUp(session, named);
+  const { resource, object } = await lookUp(session, words);
   const identity = identityOf(object);
   const title = describeObject(identity);
   const { uid } = identity;

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { BLOCKED_LABEL, RECORD_ANNOTATION } from '../../api/names.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { messageOf, unless } from '../../kube/errors.ts';
@@ -8,11 +8,10 @@ import {
   allNamespacesOption,
   changeOptions,
   clusterOptions,
-  describe,
-  withObject,
+  objectArguments,
   type ChangeFlags,
   type ClusterFlags,
-  type ObjectArguments,
+  type Syntax,
 } from '../flags.ts';
 import type { Found } from '../session/inventory.ts';
 import { lookUp, requireNamespace } from '../session/lookup.ts';
@@ -21,34 +20,29 @@ import { withConsent } from '../terminal/consent.ts';
 import { caveatLines, EXIT, paragraphs, print, type Exit } from '../terminal/output.ts';
 import { emptyQueue, queueTable, readQueue, type Entry } from './queue.ts';
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold cancel configmap/prices -n shop', 'kubectl hold cancel --all -A'];
-  const options = [
+interface CancelFlags extends ClusterFlags, ChangeFlags {
+  readonly all?: boolean;
+}
+
+export const syntax: Syntax = {
+  arguments: objectArguments('[type/name]'),
+  options: [
     new Option('--all', 'every queued deletion in the namespace'),
     allNamespacesOption(),
     ...changeOptions(),
     ...clusterOptions(),
-  ];
-  return withObject(describe(command, examples, options), '[type/name]').action(
-    async (
-      type: string | undefined,
-      name: string | undefined,
-      flags: ClusterFlags & ChangeFlags & { all?: boolean },
-    ) => {
-      if (!type === !flags.all) throw new Error('give either TYPE/NAME or --all');
-      if (type && flags.allNamespaces)
-        throw new Error('-A goes with --all; for one object, give its namespace with -n');
-      process.exitCode = await cancel(type ? [type, name] : undefined, flags);
-    },
-  );
-}
+  ],
+  examples: ['kubectl hold cancel configmap/prices -n shop', 'kubectl hold cancel --all -A'],
+};
 
-/** Without `named`, every queued deletion in scope. */
-async function cancel(named: ObjectArguments | undefined, flags: ClusterFlags & ChangeFlags): Promise<Exit> {
+export async function run(flags: CancelFlags, words: readonly string[]): Promise<Exit> {
+  const [type] = words;
+  if (!type === !flags.all) throw new Error('give either TYPE/NAME or --all');
+  if (type && flags.allNamespaces) throw new Error('-A goes with --all; for one object, give its namespace with -n');
   const session = await openSession(flags);
   const { client, caveats } = session;
   const scope = scopeOf(session, flags);
-  const one = named && (await lookUp(session, named));
+  const one = type ? await lookUp(session, words) : undefined;
   if (one && isTerminating(one.object)) {
     print([tooLate(one)]);
     return EXIT.no;

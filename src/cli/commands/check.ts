@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { fieldText } from '../../api/validation.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { groupOf, kindKey, versionOf, type Kind } from '../../kube/objects.ts';
@@ -16,13 +16,13 @@ import { schemaIn } from '../../views/schema-reader.ts';
 import { snapshotOf } from '../../views/snapshot.ts';
 import {
   connectionOptions,
-  describe,
   excludeOption,
   filesOption,
   namespaceOption,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { Examiner } from '../session/examiner.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
@@ -39,13 +39,8 @@ interface CheckFlags extends ClusterFlags, OutputFlags {
   readonly live?: boolean;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = [
-    'kubectl hold check -f policies/',
-    'kubectl hold check -f policies/ --live',
-    'helm template ./shop | kubectl hold check -f policies/ --objects -',
-  ];
-  const options = [
+export const syntax: Syntax = {
+  options: [
     filesOption('policies and Usages').makeOptionMandatory(),
     new Option('--objects <path...>', 'also show which of these objects would be held, and by what'),
     new Option('--live', 'also show what they would hold in the cluster now, and which paths match nothing').conflicts(
@@ -55,13 +50,15 @@ export function defineCommand(command: Command): Command {
     ...connectionOptions(),
     excludeOption('default: kube-system,kube-node-lease'),
     outputOption(),
-  ];
-  return describe(command, examples, options).action(async (flags: CheckFlags) => {
-    process.exitCode = await check(flags);
-  });
-}
+  ],
+  examples: [
+    'kubectl hold check -f policies/',
+    'kubectl hold check -f policies/ --live',
+    'helm template ./shop | kubectl hold check -f policies/ --objects -',
+  ],
+};
 
-async function check(flags: CheckFlags): Promise<Exit> {
+export async function run(flags: CheckFlags): Promise<Exit> {
   const { policies, objects } = await readBoth(flags);
   // The cluster's own rules play no part.
   const session = flags.live ? await openSession(flags, { withRules: false }) : undefined;

@@ -1,16 +1,8 @@
-import type { Command } from 'commander';
 import { formatDuration } from '../../api/duration.ts';
 import { withDescendants, type Deleted } from '../../archive/deletions.ts';
 import { describeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
-import {
-  clusterOptions,
-  describe,
-  outputOption,
-  withObject,
-  type ObjectArguments,
-  type OutputFlags,
-} from '../flags.ts';
+import { clusterOptions, objectArguments, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession } from '../session/session.ts';
 import { reference } from '../terminal/hold-report.ts';
@@ -20,20 +12,16 @@ import { exitFor, printAnswer, type Exit } from '../terminal/output.ts';
 /** As many characters of a UID as tell deletions of one name apart. */
 const SHORT_UID = 8;
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold deleted -A --since 1h', 'kubectl hold deleted configmap/prices -n shop'];
-  const options = [...filterOptions(), ...clusterOptions(), outputOption()];
-  return withObject(describe(command, examples, options), '[type/name]').action(
-    async (type: string | undefined, name: string | undefined, flags: FilterFlags & OutputFlags) => {
-      process.exitCode = await listDeleted(type === undefined ? undefined : [type, name], flags);
-    },
-  );
-}
+export const syntax: Syntax = {
+  arguments: objectArguments('[type/name]'),
+  options: [...filterOptions(), ...clusterOptions(), outputOption()],
+  examples: ['kubectl hold deleted -A --since 1h', 'kubectl hold deleted configmap/prices -n shop'],
+};
 
-async function listDeleted(named: ObjectArguments | undefined, flags: FilterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: FilterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, named, flags);
+  const filter = await filterFor(session, deletions, words, flags);
   const matching = new Set(deletions.all.filter((deleted) => filter.matches(deleted)));
   const rows = [...matching].filter(({ parent }) => !parent || !matching.has(parent));
   const data = { deletions: flags.output ? rows.map(deletionData) : [] };

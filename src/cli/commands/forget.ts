@@ -1,16 +1,9 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { withDescendants } from '../../archive/deletions.ts';
 import { forget } from '../../archive/forget.ts';
 import { describeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
-import {
-  changeOptions,
-  clusterOptions,
-  describe,
-  withObject,
-  type ChangeFlags,
-  type ObjectArguments,
-} from '../flags.ts';
+import { changeOptions, clusterOptions, objectArguments, type ChangeFlags, type Syntax } from '../flags.ts';
 import { archiveOf, filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -21,25 +14,21 @@ interface ForgetFlags extends FilterFlags, ChangeFlags {
   readonly all?: boolean;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold forget secret/leaked -n shop', 'kubectl hold forget --all -A'];
-  const options = [
+export const syntax: Syntax = {
+  arguments: objectArguments('[type/name]'),
+  options: [
     new Option('--all', 'every copy in the namespace'),
     ...filterOptions(),
     ...changeOptions(),
     ...clusterOptions(),
-  ];
-  return withObject(describe(command, examples, options), '[type/name]').action(
-    async (type: string | undefined, name: string | undefined, flags: ForgetFlags) => {
-      process.exitCode = await forgetCopies(type === undefined ? undefined : [type, name], flags);
-    },
-  );
-}
+  ],
+  examples: ['kubectl hold forget secret/leaked -n shop', 'kubectl hold forget --all -A'],
+};
 
-async function forgetCopies(named: ObjectArguments | undefined, flags: ForgetFlags): Promise<Exit> {
+export async function run(flags: ForgetFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, named, flags);
+  const filter = await filterFor(session, deletions, words, flags);
   if (!filter.name && !flags.all && flags.since === undefined && !flags.by && !flags.uid) {
     throw new Error('give TYPE/NAME, or select with --since, --by or --all');
   }

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { FROZEN_ANNOTATION } from '../../api/names.ts';
 import { freezeAnnotation, freezeOn } from '../../decisions/freeze.ts';
 import { currentUser } from '../../kube/access.ts';
@@ -6,11 +5,11 @@ import { NAMESPACES } from '../../kube/resources.ts';
 import {
   changeOptions,
   clusterOptions,
-  describe,
   forCopying,
   reasonOption,
   type ChangeFlags,
   type ClusterFlags,
+  type Syntax,
 } from '../flags.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -20,15 +19,12 @@ interface FreezeFlags extends ClusterFlags, ChangeFlags {
   readonly reason: string;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ["kubectl hold freeze --reason 'the pruner has an empty source'"];
-  const options = [reasonOption('why, shown in every refusal'), ...changeOptions(), ...clusterOptions('has no effect')];
-  return describe(command, examples, options).action(async (flags: FreezeFlags) => {
-    process.exitCode = await freeze(flags);
-  });
-}
+export const syntax: Syntax = {
+  options: [reasonOption('why, shown in every refusal'), ...changeOptions(), ...clusterOptions('has no effect')],
+  examples: ["kubectl hold freeze --reason 'the pruner has an empty source'"],
+};
 
-async function freeze(flags: FreezeFlags): Promise<Exit> {
+export async function run(flags: FreezeFlags): Promise<Exit> {
   const { client, examiner, caveats } = await openSession(flags);
   const { ownNamespace: name, rules } = examiner.snapshot;
   const namespace = await client.get(NAMESPACES, { name }, { metadataOnly: true });

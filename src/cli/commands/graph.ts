@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import {
   allNamespacesOption,
   clusterOptions,
-  describe,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
 import { requireNamespace } from '../session/lookup.ts';
@@ -15,15 +14,12 @@ import { forestLines, graphData } from '../terminal/hold-report.ts';
 import { caveatLines, exitFor, print, printAnswer, type Exit } from '../terminal/output.ts';
 import { withProgress } from '../terminal/progress.ts';
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold graph -n shop', 'kubectl hold graph -A -o mermaid'];
-  const options = [allNamespacesOption(), ...clusterOptions(), outputOption('mermaid', 'dot')];
-  return describe(command, examples, options).action(async (flags: ClusterFlags & OutputFlags) => {
-    process.exitCode = await graph(flags);
-  });
-}
+export const syntax: Syntax = {
+  options: [allNamespacesOption(), ...clusterOptions(), outputOption('mermaid', 'dot')],
+  examples: ['kubectl hold graph -n shop', 'kubectl hold graph -A -o mermaid'],
+};
 
-async function graph(flags: ClusterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: ClusterFlags & OutputFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats } = session;
   const scope = scopeOf(session, flags);

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { OVERRIDE_ANNOTATION } from '../../api/names.ts';
 import { OVERRIDE_VERB, overrideAnnotation } from '../../decisions/override.ts';
 import { restores } from '../../decisions/restoring.ts';
@@ -8,11 +8,10 @@ import { counted } from '../../reporting/text.ts';
 import {
   changeOptions,
   clusterOptions,
-  describe,
-  withObject,
+  objectArguments,
   type ChangeFlags,
   type ClusterFlags,
-  type ObjectArguments,
+  type Syntax,
 } from '../flags.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
 import { isSwitchedOff } from '../session/installation.ts';
@@ -29,25 +28,21 @@ interface OverrideFlags extends ClusterFlags, ChangeFlags {
   readonly reason: string;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ["kubectl hold override configmap/prices -n shop --reason 'replaced by prices-v2'"];
-  const options = [
+export const syntax: Syntax = {
+  arguments: objectArguments(),
+  options: [
     new Option('--reason <text>', 'why, for the audit log').makeOptionMandatory(),
     ...changeOptions(),
     ...clusterOptions(),
-  ];
-  return withObject(describe(command, examples, options)).action(
-    async (type: string, name: string | undefined, flags: OverrideFlags) => {
-      process.exitCode = await override([type, name], flags);
-    },
-  );
-}
+  ],
+  examples: ["kubectl hold override configmap/prices -n shop --reason 'replaced by prices-v2'"],
+};
 
-async function override(named: ObjectArguments, flags: OverrideFlags): Promise<Exit> {
+export async function run(flags: OverrideFlags, words: readonly string[]): Promise<Exit> {
   if (flags.reason.trim() === '') throw new Error('--reason may not be empty: it is what the audit log will say');
   const session = await openSession(flags);
   const { examiner, caveats } = session;
-  const found = await lookUp(session, named);
+  const found = await lookUp(session, words);
   const identity = identityOf(found.object);
   const title = describeObject(identity);
   if (isTerminating(found.object)) {

@@ -1,16 +1,15 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
 import { isNamespace } from '../../kube/resources.ts';
 import { counted } from '../../reporting/text.ts';
 import {
   clusterOptions,
-  describe,
   filesOption,
+  objectArguments,
   outputOption,
-  withObject,
   type ClusterFlags,
-  type ObjectArguments,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { archivedAmong } from '../session/copies.ts';
 import { lookUp } from '../session/lookup.ts';
@@ -41,9 +40,9 @@ const CAUSES: Readonly<Record<Cause, string>> = {
 /** The API server refuses to delete these namespaces. */
 const PERMANENT = ['default', 'kube-system', 'kube-public'];
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold preview namespace/shop', 'kubectl hold preview -f app.yaml --cascade=foreground'];
-  const options = [
+export const syntax: Syntax = {
+  arguments: objectArguments('[type/name]'),
+  options: [
     filesOption('the objects to delete'),
     new Option('--cascade [mode]', 'as for kubectl delete')
       .choices(['background', 'foreground', 'orphan'])
@@ -51,20 +50,15 @@ export function defineCommand(command: Command): Command {
       .default('background'),
     ...clusterOptions(),
     outputOption(),
-  ];
-  return withObject(describe(command, examples, options), '[type/name]').action(
-    async (type: string | undefined, name: string | undefined, flags: PreviewFlags) => {
-      if (!type === !flags.filename) throw new Error('give either TYPE/NAME or -f PATH');
-      process.exitCode = await preview(type ? [type, name] : undefined, flags);
-    },
-  );
-}
+  ],
+  examples: ['kubectl hold preview namespace/shop', 'kubectl hold preview -f app.yaml --cascade=foreground'],
+};
 
-/** Without `named`, the objects in `flags.filename`. */
-async function preview(named: ObjectArguments | undefined, flags: PreviewFlags): Promise<Exit> {
+export async function run(flags: PreviewFlags, words: readonly string[]): Promise<Exit> {
+  if (!words[0] === !flags.filename) throw new Error('give either TYPE/NAME or -f PATH');
   const session = await openSession(flags);
   const { examiner, caveats } = session;
-  const requested = named ? [(await lookUp(session, named)).object] : await objectsIn(session, flags.filename ?? []);
+  const requested = flags.filename ? await objectsIn(session, flags.filename) : [(await lookUp(session, words)).object];
   const permanent = requested.filter((object) => isNamespace(object) && PERMANENT.includes(object.metadata.name));
   for (const { metadata } of permanent)
     caveats.warnings.add(`Kubernetes never deletes the namespace ${metadata.name}.`);

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import pMap from 'p-map';
 import { BLOCKED_SELECTOR } from '../../api/record.ts';
 import type { Hold } from '../../holds/hold.ts';
@@ -8,10 +7,10 @@ import { counted } from '../../reporting/text.ts';
 import {
   allNamespacesOption,
   clusterOptions,
-  describe,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { deleteInDryRun, holdsNamed } from '../session/dry-run.ts';
 import { AT_ONCE, type Found } from '../session/inventory.ts';
@@ -32,15 +31,12 @@ export interface Entry extends Found {
   readonly named?: readonly string[];
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold queue -A'];
-  const options = [allNamespacesOption(), ...clusterOptions(), outputOption()];
-  return describe(command, examples, options).action(async (flags: ClusterFlags & OutputFlags) => {
-    process.exitCode = await queue(flags);
-  });
-}
+export const syntax: Syntax = {
+  options: [allNamespacesOption(), ...clusterOptions(), outputOption()],
+  examples: ['kubectl hold queue -A'],
+};
 
-async function queue(flags: ClusterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: ClusterFlags & OutputFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats } = session;
   const scope = scopeOf(session, flags);

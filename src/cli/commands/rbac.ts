@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { stringify } from 'yaml';
 import { digestOf } from '../../api/digest.ts';
 import { AGGREGATION_LABEL, INSTALLATION_NAME } from '../../api/names.ts';
@@ -16,12 +16,12 @@ import { needsOf } from '../../policy/needs.ts';
 import { isWildcard } from '../../policy/target-set.ts';
 import {
   connectionOptions,
-  describe,
   filesOption,
   namespaceOption,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { readManifests } from '../terminal/input.ts';
 import { byText } from '../terminal/layout.ts';
@@ -51,21 +51,18 @@ const DISCOVERY_TIMEOUT_MS = 5_000;
 /** Keeps the role's name short enough to read. */
 const NAME_LENGTH = 40;
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold rbac -f policy.yaml | kubectl apply -f -'];
-  const options = [
+export const syntax: Syntax = {
+  options: [
     filesOption('policies and Usages').makeOptionMandatory(),
     new Option('--teardown', 'add delete on targets and holders, so that Kubehold can empty a namespace in order'),
     namespaceOption('for Usages that name none; default: default'),
     ...connectionOptions(),
     outputOption(),
-  ];
-  return describe(command, examples, options).action(async (flags: RbacFlags) => {
-    process.exitCode = await rbac(flags);
-  });
-}
+  ],
+  examples: ['kubectl hold rbac -f policy.yaml | kubectl apply -f -'],
+};
 
-async function rbac(flags: RbacFlags): Promise<Exit> {
+export async function run(flags: RbacFlags): Promise<Exit> {
   const { catalog, rules: found } = loadValidManifests(await readManifests(flags.filename), flags.namespace);
   const rules = found.map(({ rule }) => rule).sort(byText(({ title }) => title));
 

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { USAGE_FINALIZER } from '../../api/names.ts';
 import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
@@ -7,11 +7,10 @@ import { isNamespace, NAMESPACES } from '../../kube/resources.ts';
 import {
   changeOptions,
   clusterOptions,
-  describe,
-  withObject,
+  objectArguments,
   type ChangeFlags,
   type ClusterFlags,
-  type ObjectArguments,
+  type Syntax,
 } from '../flags.ts';
 import { contentsOf } from '../session/contents.ts';
 import { CRD_FINALIZER, finalizerBranch, finalizersOf, type FinalizerReport } from '../session/finalizers.ts';
@@ -27,24 +26,20 @@ interface ReleaseFlags extends ClusterFlags, ChangeFlags {
   readonly finalizer: string;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold release pvc/data -n shop --finalizer example.com/backup'];
-  const options = [
+export const syntax: Syntax = {
+  arguments: objectArguments(),
+  options: [
     new Option('--finalizer <name>', 'the one to remove').makeOptionMandatory(),
     ...changeOptions(),
     ...clusterOptions(),
-  ];
-  return withObject(describe(command, examples, options)).action(
-    async (type: string, name: string | undefined, flags: ReleaseFlags) => {
-      process.exitCode = await release([type, name], flags);
-    },
-  );
-}
+  ],
+  examples: ['kubectl hold release pvc/data -n shop --finalizer example.com/backup'],
+};
 
-async function release(named: ObjectArguments, flags: ReleaseFlags): Promise<Exit> {
+export async function run(flags: ReleaseFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const { client, caveats } = session;
-  const found = await lookUp(session, named);
+  const found = await lookUp(session, words);
   const { resource, object } = found;
   const name = flags.finalizer;
   const title = describeObject(identityOf(object));

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import type { Deletions } from '../../archive/deletions.ts';
 import { carryOut } from '../../archive/restore/carry-out.ts';
 import { planRestore } from '../../archive/restore/plan.ts';
@@ -8,13 +8,12 @@ import { counted } from '../../reporting/text.ts';
 import {
   changeOptions,
   clusterOptions,
-  describe,
   durationOption,
+  objectArguments,
   outputOption,
-  withObject,
   type ChangeFlags,
-  type ObjectArguments,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { archiveOf, filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession, type Session } from '../session/session.ts';
@@ -31,35 +30,31 @@ interface RestoreFlags extends FilterFlags, ChangeFlags, OutputFlags {
 
 type Chosen = { readonly deletions: Deletions; readonly selection: Selection } | { readonly nothing: string };
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold restore namespace/shop', 'kubectl hold restore -A --by alice --since 1h'];
-  const options = [
+export const syntax: Syntax = {
+  arguments: objectArguments('[type/name]'),
+  options: [
     ...filterOptions(),
     new Option('--print', 'print the manifests instead, and change nothing'),
     durationOption('--timeout', 'how long to wait for what is still terminating', '2m'),
     ...changeOptions(),
     ...clusterOptions(),
     outputOption(),
-  ];
-  return withObject(describe(command, examples, options), '[type/name]').action(
-    async (type: string | undefined, name: string | undefined, flags: RestoreFlags) => {
-      if (flags.output && !(flags.yes || flags.dryRun || flags.print)) {
-        throw new Error('with -o there is no plan to agree to, so add --yes, --dry-run or --print');
-      }
-      process.exitCode = await restore(type === undefined ? undefined : [type, name], flags);
-    },
-  );
-}
+  ],
+  examples: ['kubectl hold restore namespace/shop', 'kubectl hold restore -A --by alice --since 1h'],
+};
 
-async function restore(named: ObjectArguments | undefined, flags: RestoreFlags): Promise<Exit> {
+export async function run(flags: RestoreFlags, words: readonly string[]): Promise<Exit> {
+  if (flags.output && !(flags.yes || flags.dryRun || flags.print)) {
+    throw new Error('with -o there is no plan to agree to, so add --yes, --dry-run or --print');
+  }
   const session = await openSession(flags);
   const { caveats, examiner } = session;
-  let chosen = await choose(session, named, flags);
+  let chosen = await choose(session, words, flags);
   const leaving = 'selection' in chosen ? [...chosen.selection.needed, ...chosen.selection.wanted] : [];
   if (!flags.dryRun && !flags.print && leaving.some(({ state }) => state === 'Terminating')) {
     const obstacles = await awaitGone(session, leaving, flags.timeout);
     // What went meanwhile may have left a later copy.
-    chosen = obstacles ? { nothing: obstacles } : await choose(session, named, flags);
+    chosen = obstacles ? { nothing: obstacles } : await choose(session, words, flags);
   }
   if ('nothing' in chosen) {
     print(paragraphs([chosen.nothing], caveatLines(caveats)), process.stderr);
@@ -92,9 +87,9 @@ async function restore(named: ObjectArguments | undefined, flags: RestoreFlags):
   return withConsent(session.client, flags, `Restore ${counted(toCreate, 'object')}?`, apply);
 }
 
-async function choose(session: Session, named: ObjectArguments | undefined, flags: RestoreFlags): Promise<Chosen> {
+async function choose(session: Session, words: readonly string[], flags: RestoreFlags): Promise<Chosen> {
   const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, named, flags);
+  const filter = await filterFor(session, deletions, words, flags);
   if (!filter.name && flags.since === undefined && !flags.by && !flags.uid) {
     throw new Error('give TYPE/NAME, or select with --since or --by; kubectl hold deleted lists what there is');
   }

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Argument, Option } from 'commander';
 import { DELETION_BUDGETS, FROZEN_ANNOTATION } from '../../api/names.ts';
 import { queuedRecord } from '../../api/record.ts';
 import { readableLedger, statusOf } from '../../decisions/budgets/answers.ts';
@@ -13,7 +13,14 @@ import type { BudgetRule } from '../../policy/budget-rule.ts';
 import { userNamed } from '../../policy/subjects.ts';
 import { counted } from '../../reporting/text.ts';
 import { isTargeted } from '../../views/targeting.ts';
-import { changeOptions, clusterOptions, describe, forCopying, type ChangeFlags, type ClusterFlags } from '../flags.ts';
+import {
+  changeOptions,
+  clusterOptions,
+  forCopying,
+  type ChangeFlags,
+  type ClusterFlags,
+  type Syntax,
+} from '../flags.ts';
 import type { Found } from '../session/inventory.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -29,22 +36,19 @@ interface ResumeFlags extends ClusterFlags, ChangeFlags {
 /** An attempt loses only to a deletion that is counted in the few milliseconds that it takes. */
 const MAX_ATTEMPTS = 50;
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold resume', 'kubectl hold resume namespaces --user ada'];
-  const options = [
+export const syntax: Syntax = {
+  arguments: [new Argument('[budget]', 'default: the freeze or, if there is none, every tripped budget')],
+  options: [
     new Option('--user <name>', 'only the trip of this requester'),
     new Option('--keep-queued', 'let the queued deletions that the trip has stopped go ahead'),
     ...changeOptions(),
     ...clusterOptions('has no effect'),
-  ];
-  return describe(command, examples, options)
-    .argument('[budget]', 'default: the freeze or, if there is none, every tripped budget')
-    .action(async (name: string | undefined, flags: ResumeFlags) => {
-      process.exitCode = await resume(name?.replace(/^deletionbudgets?(\.kubehold\.io)?\//i, ''), flags);
-    });
-}
+  ],
+  examples: ['kubectl hold resume', 'kubectl hold resume namespaces --user ada'],
+};
 
-async function resume(name: string | undefined, flags: ResumeFlags): Promise<Exit> {
+export async function run(flags: ResumeFlags, [word]: readonly string[]): Promise<Exit> {
+  const name = word?.replace(/^deletionbudgets?(\.kubehold\.io)?\//i, '');
   const session = await openSession(flags);
   const { snapshot } = session.examiner;
   const all = snapshot.rules.ofType('budget');

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { KubeClient } from '../../kube/client.ts';
 import { Connection } from '../../kube/connection.ts';
 import { describeObject, identityOf, type Identity } from '../../kube/objects.ts';
@@ -8,12 +8,12 @@ import type { DeletionRule } from '../../policy/deletion-rule.ts';
 import { shellWord } from '../../reporting/text.ts';
 import {
   clusterOptions,
-  describe,
   filesOption,
   forCopying,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { boundariesOf, isSwitchedOff, readInstallation } from '../session/installation.ts';
 import { explainLogin } from '../session/session.ts';
@@ -34,22 +34,19 @@ interface ScanFlags extends ClusterFlags, OutputFlags {
   readonly all?: boolean;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold scan', 'kubectl hold scan -n shop -f policies/ --all'];
-  const options = [
+export const syntax: Syntax = {
+  options: [
     filesOption('DeletionPolicies, whose relations are used beside those of the presets'),
     new Option('--all', 'list every object, not a few of each kind'),
     ...clusterOptions('default: the whole cluster'),
     // As with kubectl, people type it out of habit.
     new Option('-A, --all-namespaces').hideHelp(),
     outputOption(),
-  ];
-  return describe(command, examples, options).action(async (flags: ScanFlags) => {
-    process.exitCode = await scan(flags);
-  });
-}
+  ],
+  examples: ['kubectl hold scan', 'kubectl hold scan -n shop -f policies/ --all'],
+};
 
-async function scan(flags: ScanFlags): Promise<Exit> {
+export async function run(flags: ScanFlags): Promise<Exit> {
   const caveats = noCaveats();
   const given = flags.filename ? await policiesIn(flags.filename) : [];
   const findings = await survey(new KubeClient(new Connection(flags, process.env)), given, flags, caveats);

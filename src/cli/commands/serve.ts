@@ -1,14 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_EXCLUDED_NAMESPACES, DEFAULT_NAMESPACE } from '../../api/names.ts';
 import type { ServeOptions } from '../../server/options.ts';
-import { connectionOptions, durationOption, namespaceName } from '../flags.ts';
+import { connectionOptions, durationOption, namespaceName, namespaceNames, type Syntax } from '../flags.ts';
+import { EXIT, type Exit } from '../terminal/output.ts';
 
-/** Beyond this, Node's timers fire at once. */
-const LONGEST_INTERVAL = '24d';
+const IN_POD = Boolean(process.env['KUBERNETES_SERVICE_HOST']);
 
-export function defineCommand(command: Command): Command {
-  const inPod = Boolean(process.env['KUBERNETES_SERVICE_HOST']);
-  const options = [
+export const syntax: Syntax = {
+  options: [
     new Option('--host <address>', 'address to listen on').default('0.0.0.0'),
     new Option('--port <port>', 'HTTPS port for reviews').argParser(port).default(8443),
     new Option('--ops-port <port>', 'HTTP port for /healthz, /readyz and /metrics').argParser(port).default(8080),
@@ -17,13 +16,7 @@ export function defineCommand(command: Command): Command {
       '--exclude-namespaces <names>',
       'comma-separated namespaces whose objects are never targets; its own always is',
     )
-      .argParser((text) =>
-        text
-          .split(',')
-          .map((name) => name.trim())
-          .filter(Boolean)
-          .map(namespaceName),
-      )
+      .argParser(namespaceNames)
       .default(DEFAULT_EXCLUDED_NAMESPACES, DEFAULT_EXCLUDED_NAMESPACES.join()),
     new Option('--url <url>', 'register this https:// address instead of the Service').argParser(webhookUrl),
     new Option('--cert-dir <folder>', 'use tls.crt, tls.key and ca.crt from there instead of managing them'),
@@ -38,31 +31,30 @@ export function defineCommand(command: Command): Command {
       .argParser(archiveSize)
       .default(archiveSize('100Mi'), '100Mi'),
     new Option('--antrea-member-status', "keep the member statuses of Antrea's ClusterSets"),
-    duration('--antrea-member-timeout', 'silence after which an Antrea member is disconnected', '30s', '1s'),
-    duration('--shutdown-delay', 'how long to go on serving after SIGTERM', inPod ? '5s' : '0s', '0s'),
-    duration('--lease-duration', 'how long a dead leader keeps the Lease', '15s', '2s'),
-    duration(
+    durationOption('--antrea-member-timeout', 'silence after which an Antrea member is disconnected', '30s', '1s'),
+    durationOption('--shutdown-delay', 'how long to go on serving after SIGTERM', IN_POD ? '5s' : '0s', '0s'),
+    durationOption('--lease-duration', 'how long a dead leader keeps the Lease', '15s', '2s'),
+    durationOption(
       '--watch-timeout',
       'length of one watch request, and so how long a silent watch goes unnoticed',
       '60s',
       '1s',
     ),
-    duration('--path-rotation', 'how often the secret part of the webhook path changes', '10m', '1s'),
-    duration('--cert-lifetime', 'life of a managed serving certificate', '90d', '1s', '3650d'),
-    duration('--ca-lifetime', 'life of a managed CA', '1825d', '1s', '36500d'),
-  ];
-  for (const option of options)
-    command.addOption(option.env(`KUBEHOLD_${option.name().toUpperCase().replaceAll('-', '_')}`));
-  return command
-    .addHelpText('after', '\nExample:\n  kubehold serve --host 127.0.0.1 --url https://127.0.0.1:8443')
-    .action(async (given: Omit<ServeOptions, 'env'>) => {
-      const { runServer } = await import('../../server/run.ts');
-      // Commander takes a switch's variable as on whenever it is set.
-      const isOff =
-        command.getOptionValueSource('antreaMemberStatus') === 'env' &&
-        /^(false|0|)$/i.test(process.env['KUBEHOLD_ANTREA_MEMBER_STATUS'] ?? '');
-      await runServer({ ...given, ...(isOff && { antreaMemberStatus: false }), env: process.env });
-    });
+    durationOption('--path-rotation', 'how often the secret part of the webhook path changes', '10m', '1s'),
+    durationOption('--cert-lifetime', 'life of a managed serving certificate', '90d', '1s', '3650d'),
+    durationOption('--ca-lifetime', 'life of a managed CA', '1825d', '1s', '36500d'),
+  ].map((option) => option.env(`KUBEHOLD_${option.name().toUpperCase().replaceAll('-', '_')}`)),
+  examples: ['kubehold serve --host 127.0.0.1 --url https://127.0.0.1:8443'],
+};
+
+export async function run(flags: Omit<ServeOptions, 'env'>, _: readonly string[], command: Command): Promise<Exit> {
+  const { runServer } = await import('../../server/run.ts');
+  // Commander takes a switch's variable as on whenever it is set.
+  const isOff =
+    command.getOptionValueSource('antreaMemberStatus') === 'env' &&
+    /^(false|0|)$/i.test(process.env['KUBEHOLD_ANTREA_MEMBER_STATUS'] ?? '');
+  await runServer({ ...flags, ...(isOff && { antreaMemberStatus: false }), env: process.env });
+  return EXIT.fine;
 }
 
 function port(text: string): number {
@@ -84,14 +76,4 @@ function webhookUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol === 'https:' && !url.search && !url.hash && !url.username) return text;
   throw new InvalidArgumentError('It must be an https:// address with no query, such as https://127.0.0.1:8443.');
-}
-
-function duration(
-  flag: string,
-  description: string,
-  byDefault: string,
-  least: string,
-  most = LONGEST_INTERVAL,
-): Option {
-  return durationOption(flag, description, byDefault, [least, most]);
 }

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { formatDuration } from '../../api/duration.ts';
 import { queuedRecord } from '../../api/record.ts';
 import { identityKey, identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
@@ -7,12 +6,12 @@ import { counted } from '../../reporting/text.ts';
 import {
   allNamespacesOption,
   clusterOptions,
-  describe,
-  forCopying,
   durationOption,
+  forCopying,
   outputOption,
   type ClusterFlags,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { warnOfDeadWebhook } from '../session/dead-webhook.ts';
 import type { Found } from '../session/inventory.ts';
@@ -27,20 +26,17 @@ interface StuckFlags extends ClusterFlags, OutputFlags {
   readonly olderThan: number;
 }
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold stuck --older-than 5m'];
-  const options = [
+export const syntax: Syntax = {
+  options: [
     durationOption('--older-than', 'only what has been terminating for this long', '0s'),
     allNamespacesOption(),
     ...clusterOptions('only this namespace; default: the whole cluster'),
     outputOption(),
-  ];
-  return describe(command, examples, options).action(async (flags: StuckFlags) => {
-    process.exitCode = await stuck(flags);
-  });
-}
+  ],
+  examples: ['kubectl hold stuck --older-than 5m'],
+};
 
-async function stuck(flags: StuckFlags): Promise<Exit> {
+export async function run(flags: StuckFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { caveats } = session;
   const scope = flags.allNamespaces ? undefined : flags.namespace;

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { FROZEN_ANNOTATION, INSTALLATION_NAME } from '../../api/names.ts';
 import { readFreeze } from '../../decisions/freeze.ts';
 import { unless } from '../../kube/errors.ts';
@@ -7,13 +6,13 @@ import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts'
 import {
   changeOptions,
   connectionOptions,
-  describe,
   durationOption,
   excludeOption,
   forCopying,
   namespaceOption,
   type ChangeFlags,
   type ClusterFlags,
+  type Syntax,
 } from '../flags.ts';
 import { boundariesOf } from '../session/installation.ts';
 import { openSession } from '../session/session.ts';
@@ -32,26 +31,23 @@ interface UninstallFlags extends ClusterFlags, ChangeFlags {
 
 const OWN = { name: INSTALLATION_NAME };
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubehold uninstall --dry-run'];
-  const options = [
+export const syntax: Syntax = {
+  options: [
     namespaceOption('where Kubehold runs; default: learnt from the cluster, else kubehold-system'),
     durationOption('--timeout', 'how long to wait for the server to stop', '1m'),
     ...changeOptions(),
     ...connectionOptions(),
     excludeOption('default: learnt from the cluster'),
-  ];
-  return describe(command, examples, options).action(async (flags: UninstallFlags) => {
-    process.exitCode = await uninstall(flags);
-  });
-}
+  ],
+  examples: ['kubehold uninstall --dry-run'],
+};
 
 /**
  * The order is what keeps this from deleting anything. The server stops first, since a leader would replay a deletion
  * whose hold ends, and put finalizers back. Records go before finalizers, so that a later installation cannot find a
  * record whose Usage has gone.
  */
-async function uninstall(flags: UninstallFlags): Promise<Exit> {
+export async function run(flags: UninstallFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { client, installation } = session;
   if (flags.namespace && installation.namespace && flags.namespace !== installation.namespace) {

@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import { formatDuration } from '../../api/duration.ts';
 import { brakes } from '../../decisions/budgets/answers.ts';
 import { describeObject, identityOf, isTerminating } from '../../kube/objects.ts';
@@ -9,13 +8,12 @@ import { shellWord } from '../../reporting/text.ts';
 import { isExcluded } from '../../views/snapshot.ts';
 import {
   clusterOptions,
-  describe,
   forCopying,
+  objectArguments,
   outputOption,
-  withObject,
   type ClusterFlags,
-  type ObjectArguments,
   type OutputFlags,
+  type Syntax,
 } from '../flags.ts';
 import { copyOf, describeCopy } from '../session/copies.ts';
 import { warnOfDeadWebhook } from '../session/dead-webhook.ts';
@@ -38,20 +36,16 @@ import { confirms, dryRunHeadline, dryRunLines, GENERAL_ADVICE, STATES } from '.
 import { warnOfFalseComfort } from './why/false-comfort.ts';
 import { lossOf, stepsToDelete, type Step } from './why/steps.ts';
 
-export function defineCommand(command: Command): Command {
-  const examples = ['kubectl hold why configmap/prices -n shop'];
-  const options = [...clusterOptions(), outputOption()];
-  return withObject(describe(command, examples, options)).action(
-    async (type: string, name: string | undefined, flags: ClusterFlags & OutputFlags) => {
-      process.exitCode = await why([type, name], flags);
-    },
-  );
-}
+export const syntax: Syntax = {
+  arguments: objectArguments(),
+  options: [...clusterOptions(), outputOption()],
+  examples: ['kubectl hold why configmap/prices -n shop'],
+};
 
-async function why(named: ObjectArguments, flags: ClusterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: ClusterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats } = session;
-  const [found] = await Promise.all([lookUp(session, named), warnOfDeadWebhook(session)]);
+  const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session)]);
   const { object } = found;
   const identity = identityOf(object);
 

@@ -1,14 +1,14 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { formatDuration, parseDuration } from '../../api/duration.ts';
+import { formatDuration } from '../../api/duration.ts';
 import { readDeletions, type Deletions } from '../../archive/deletions.ts';
 import type { Entry, Stored } from '../../archive/format.ts';
 import { ArchiveSecrets } from '../../archive/secrets.ts';
-import { hasCode, messageOf } from '../../kube/errors.ts';
+import { hasCode } from '../../kube/errors.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { describeObject, groupOf, kindKey } from '../../kube/objects.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
-import { allNamespacesOption, type ClusterFlags, type ObjectArguments } from '../flags.ts';
-import { resolveType } from './lookup.ts';
+import { allNamespacesOption, durationValue, type ClusterFlags } from '../flags.ts';
+import { partsOf, resolveType } from './lookup.ts';
 import { describeScope, scopeOf, type Session } from './session.ts';
 
 export interface FilterFlags extends ClusterFlags {
@@ -28,19 +28,12 @@ export interface Filter {
 }
 
 export function filterOptions(): Option[] {
-  const duration = (text: string): number => {
-    try {
-      return parseDuration(text);
-    } catch (error) {
-      throw new InvalidArgumentError(messageOf(error));
-    }
-  };
   const notEmpty = (text: string): string => {
     if (text) return text;
     throw new InvalidArgumentError('It may not be empty.');
   };
   return [
-    new Option('--since <duration>', 'only what was deleted within this time, such as 1h').argParser(duration),
+    new Option('--since <duration>', 'only what was deleted within this time, such as 1h').argParser(durationValue),
     new Option('--by <user>', 'only what this user deleted').argParser(notEmpty),
     new Option('--uid <uid>', 'only the object with this UID, or with one that begins so').argParser(notEmpty),
     allNamespacesOption(),
@@ -72,10 +65,10 @@ export async function readArchive(session: Session): Promise<Deletions> {
 export async function filterFor(
   session: Session,
   { all, stored }: Deletions,
-  named: ObjectArguments | undefined,
+  words: readonly string[],
   flags: FilterFlags,
 ): Promise<Filter> {
-  const [type, name, ...surplus] = named ? [...named[0].split('/'), ...(named[1] === undefined ? [] : [named[1]])] : [];
+  const [type, name, ...surplus] = partsOf(words);
   if (type === '' || name === '' || surplus.length > 0) {
     throw new Error('name an object as TYPE/NAME or TYPE NAME, such as configmap/prices; give its namespace with -n');
   }

@@ -9,13 +9,17 @@ import {
   type Address,
   type Resource,
 } from '../../kube/objects.ts';
-import type { ObjectArguments } from '../flags.ts';
 import type { Found } from './inventory.ts';
 import type { Session } from './session.ts';
 
+/** `TYPE/NAME` and `TYPE NAME` both give the type and then the name. */
+export function partsOf([first, ...rest]: readonly string[]): string[] {
+  return [...(first?.split('/') ?? []), ...rest];
+}
+
 /** The metadata of the object that the arguments name. Throws, with the nearest name, if there is none. */
-export async function lookUp(session: Session, [first, second]: ObjectArguments): Promise<Found> {
-  const [type, name, ...surplus] = [...first.split('/'), ...(second === undefined ? [] : [second])];
+export async function lookUp(session: Session, words: readonly string[]): Promise<Found> {
+  const [type, name, ...surplus] = partsOf(words);
   if (!type || !name || surplus.length > 0) {
     throw new Error('name one object, as TYPE/NAME or TYPE NAME, such as configmap/prices; give its namespace with -n');
   }
