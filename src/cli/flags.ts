@@ -49,16 +49,12 @@ export function connectionOptions(): Option[] {
   ];
 }
 
-/** The caller's own `connectionOptions`, as shell words. */
-export function connectionWords({ kubeconfig, context, as, asGroup, asUid }: ContextOptions): string[] {
-  return Object.entries({ kubeconfig, context, as, 'as-group': asGroup, 'as-uid': asUid }).flatMap(([flag, values]) =>
-    [values || []].flat().map((value) => shellWord(`--${flag}=${value}`)),
+/** Adds the caller's own `connectionOptions`, so that the command reaches the same cluster, as the same user. */
+export function forCopying(command: string, { kubeconfig, context, as, asGroup, asUid }: ContextOptions): string {
+  const words = Object.entries({ kubeconfig, context, as, 'as-group': asGroup, 'as-uid': asUid }).flatMap(
+    ([flag, values]) => [values || []].flat().map((value) => shellWord(`--${flag}=${value}`)),
   );
-}
-
-/** A command that reaches the same cluster as the caller's did, as the same user. */
-export function forCopying(command: string, flags: ContextOptions): string {
-  return [command, ...connectionWords(flags)].join(' ');
+  return [command, ...words].join(' ');
 }
 
 export function clusterOptions(namespaceHelp = "default: the context's namespace"): Option[] {

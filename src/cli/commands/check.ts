@@ -28,9 +28,10 @@ import { Examiner } from '../session/examiner.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
 import { boundariesOf } from '../session/installation.ts';
 import { openSession } from '../session/session.ts';
-import { distinctHolds, forestLines, graphData, reference } from '../terminal/hold-report.ts';
+import { distinctHolds, forestLines, graphData } from '../terminal/hold-report.ts';
 import { readManifests } from '../terminal/input.ts';
-import { exitFor, noCaveats, paragraphs, printAnswer, type Caveats, type Exit, type Line } from '../terminal/output.ts';
+import { reference } from '../terminal/names.ts';
+import { noCaveats, paragraphs, printAnswer, type Caveats, type Exit, type Line } from '../terminal/output.ts';
 import { liveSurroundings, tryLive } from './check/live.ts';
 
 interface CheckFlags extends ClusterFlags, OutputFlags {
@@ -82,12 +83,14 @@ export async function run(flags: CheckFlags): Promise<Exit> {
     : { text: `${counted(distinct.length, 'problem')}.`, tone: 'bad' };
   if (session && data.valid) {
     const live = await tryLive(session, rules, flags.namespace);
-    await printAnswer(flags, caveats, { ...data, ...live.data }, [summary, ...live.text]);
-    return exitFor(false, caveats);
+    return printAnswer(flags, caveats, { data: { ...data, ...live.data }, text: [summary, ...live.text], isNo: false });
   }
   if (!flags.objects || !data.valid) {
-    await printAnswer(flags, caveats, { ...data, holds: null }, [...distinct.map(([line]) => line), summary]);
-    return exitFor(!data.valid, caveats);
+    return printAnswer(flags, caveats, {
+      data: { ...data, holds: null },
+      text: [...distinct.map(([line]) => line), summary],
+      isNo: !data.valid,
+    });
   }
 
   const asked = new Set(objects);
@@ -101,8 +104,7 @@ export async function run(flags: CheckFlags): Promise<Exit> {
   const held = new Set(distinctHolds(graph).flatMap((hold) => (examiner.refuses(hold) ? [hold.on.uid] : [])));
   const total = `${caveats.notChecked.size > 0 ? 'At least ' : ''}${held.size} of ${counted(others.length, 'object')}`;
   const text = paragraphs([summary, `${total} would be held.`], forestLines(graph));
-  await printAnswer(flags, caveats, { ...data, holds: graphData(graph) }, text);
-  return exitFor(false, caveats);
+  return printAnswer(flags, caveats, { data: { ...data, holds: graphData(graph) }, text: text, isNo: false });
 }
 
 /** An object with a mistyped kind would meet no rule, and so pass as one that neither holds nor is held. */

@@ -3,11 +3,11 @@ import { withDescendants, type Deleted } from '../../archive/deletions.ts';
 import { describeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
 import { clusterOptions, objectArguments, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
-import { filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
+import { filterOptions, searchArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession } from '../session/session.ts';
-import { reference } from '../terminal/hold-report.ts';
 import { tableLines } from '../terminal/layout.ts';
-import { exitFor, printAnswer, type Exit } from '../terminal/output.ts';
+import { reference } from '../terminal/names.ts';
+import { printAnswer, type Exit } from '../terminal/output.ts';
 
 /** As many characters of a UID as tell deletions of one name apart. */
 const SHORT_UID = 8;
@@ -20,23 +20,20 @@ export const syntax: Syntax = {
 
 export async function run(flags: FilterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
-  const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, words, flags);
-  const matching = new Set(deletions.all.filter((deleted) => filter.matches(deleted)));
+  const search = await searchArchive(session, words, flags);
+  const matching = new Set(search.matching);
   const rows = [...matching].filter(({ parent }) => !parent || !matching.has(parent));
   const data = { deletions: flags.output ? rows.map(deletionData) : [] };
-  const text = rows.length === 0 ? [filter.nothingFound()] : flags.output ? [] : deletedTable(rows);
-  await printAnswer(flags, session.caveats, data, text);
-  return exitFor(false, session.caveats);
+  const text = rows.length === 0 ? [search.nothingFound()] : flags.output ? [] : deletedTable(rows);
+  return printAnswer(flags, session.caveats, { data, text });
 }
 
 function deletedTable(rows: readonly Deleted[]): string[] {
   const now = Date.now();
   return tableLines(
     ['OBJECT', 'UID', 'DELETED', 'BY', 'STATE', 'WITH'],
-    rows.map((deleted) => {
-      const { entry, stored, state, parent } = deleted;
-      const others = contentsOf(deleted).length;
+    rows.map(({ entry, stored, state, parent, children }) => {
+      const others = withDescendants(children).size;
       const company = [
         ...(parent ? [describeObject(parent.entry)] : []),
         ...(others > 0 ? [counted(others, 'object')] : []),
@@ -47,8 +44,7 @@ function deletedTable(rows: readonly Deleted[]): string[] {
   );
 }
 
-function deletionData(deleted: Deleted): object {
-  const { entry, stored, state, parent } = deleted;
+function deletionData({ entry, stored, state, parent, children }: Deleted): object {
   const { at, by, expires, contents, pending } = stored.index;
   return {
     object: reference(entry),
@@ -59,11 +55,7 @@ function deletionData(deleted: Deleted): object {
     state,
     expires: pending ? null : expires,
     secret: stored.name,
-    contents: contentsOf(deleted).map((each) => reference(each.entry)),
+    contents: [...withDescendants(children)].map((each) => reference(each.entry)),
     notCopied: contents?.missed ?? [],
   };
-}
-
-function contentsOf({ children }: Deleted): Deleted[] {
-  return [...withDescendants(children)];
 }

@@ -4,11 +4,11 @@ import { forget } from '../../archive/forget.ts';
 import { describeObject } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
 import { changeOptions, clusterOptions, objectArguments, type ChangeFlags, type Syntax } from '../flags.ts';
-import { archiveOf, filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
+import { archiveOf, filterOptions, searchArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { abridged, treeLines } from '../terminal/layout.ts';
-import { caveatLines, EXIT, paragraphs, print, type Exit } from '../terminal/output.ts';
+import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 
 interface ForgetFlags extends FilterFlags, ChangeFlags {
   readonly all?: boolean;
@@ -27,21 +27,15 @@ export const syntax: Syntax = {
 
 export async function run(flags: ForgetFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
-  const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, words, flags);
-  if (!filter.name && !flags.all && flags.since === undefined && !flags.by && !flags.uid) {
-    throw new Error('give TYPE/NAME, or select with --since, --by or --all');
-  }
+  const { deletions, matching, matches, isSpecific, name, nothingFound } = await searchArchive(session, words, flags);
+  if (!isSpecific && !flags.all) throw new Error('give TYPE/NAME, or select with --since, --by or --all');
   // Not only what is listed: the copy of a deletion that was refused has the same data in it.
   const copies = deletions.stored.flatMap((stored) => stored.index.entries.map((entry) => ({ entry, stored })));
-  const chosen = [
-    ...copies.filter((copy) => filter.matches(copy)),
-    ...withDescendants(deletions.all.filter((deleted) => filter.matches(deleted))),
-  ];
+  const chosen = [...copies.filter(matches), ...withDescendants(matching)];
   const entries = new Map(chosen.map(({ entry }) => [entry.uid, entry]));
   if (entries.size === 0) {
-    print(paragraphs([filter.nothingFound()], caveatLines(session.caveats)));
-    return filter.name ? EXIT.no : EXIT.fine;
+    printText(session.caveats, [nothingFound()]);
+    return name ? EXIT.no : EXIT.fine;
   }
   const pending = new Set(chosen.flatMap(({ entry, stored }) => (stored.role === 'pending' ? entry.uid : [])));
   const children = [...entries.values()].map((entry) => ({
@@ -49,7 +43,7 @@ export async function run(flags: ForgetFlags, words: readonly string[]): Promise
   }));
   const count = counted(entries.size, 'object');
   const heading = `The copies of ${count} will be dropped, and cannot be restored after that:`;
-  print(paragraphs(treeLines({ text: heading, children: abridged(children) }), caveatLines(session.caveats)));
+  printText(session.caveats, treeLines({ text: heading, children: abridged(children) }));
   return withConsent(session.client, flags, `Forget ${count}?`, async () => {
     await forget(archiveOf(session), deletions.stored, new Set(entries.keys()));
     print([`Forgot ${count}.`]);

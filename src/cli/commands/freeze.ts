@@ -13,7 +13,7 @@ import {
 } from '../flags.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
-import { caveatLines, EXIT, paragraphs, print, section, type Exit } from '../terminal/output.ts';
+import { EXIT, print, printText, section, type Exit } from '../terminal/output.ts';
 
 interface FreezeFlags extends ClusterFlags, ChangeFlags {
   readonly reason: string;
@@ -39,12 +39,10 @@ export async function run(flags: FreezeFlags): Promise<Exit> {
     .filter(({ enforcement }) => enforcement === 'Deny')
     .map(({ title, targets }) => `${targets.map(({ kind }) => kind).join(', ')} (${title})`);
   if (refused.length === 0) caveats.warnings.add("no DeletionBudget denies, so nobody else's deletions are stopped.");
-  print(
-    paragraphs(
-      ["A freeze pauses Kubehold's replays, teardowns and cleanups, and the archive's expiry."],
-      section('It refuses the deletion of these, to all but exempt subjects:', refused),
-      caveatLines(caveats),
-    ),
+  printText(
+    caveats,
+    ["A freeze pauses Kubehold's replays, teardowns and cleanups, and the archive's expiry."],
+    section('It refuses the deletion of these, to all but exempt subjects:', refused),
   );
   return withConsent(client, flags, 'Freeze deletions?', async () => {
     const annotations = {

@@ -22,7 +22,7 @@ import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { holdBranches, reasonLines } from '../terminal/hold-report.ts';
 import { treeLines } from '../terminal/layout.ts';
-import { caveatLines, EXIT, paragraphs, print, type Exit } from '../terminal/output.ts';
+import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 
 interface OverrideFlags extends ClusterFlags, ChangeFlags {
   readonly reason: string;
@@ -58,7 +58,7 @@ export async function run(flags: OverrideFlags, words: readonly string[]): Promi
   );
   const tree = treeLines({ text: title, children: holdBranches(graph, root) });
   const none = caveats.notChecked.size > 0 ? `Cannot tell whether ${title} is held.` : `Nothing holds ${title}.`;
-  print(paragraphs(root.holds.length > 0 ? tree : [none], reasonLines(graph), caveatLines(caveats)));
+  printText(caveats, root.holds.length > 0 ? tree : [none], reasonLines(graph));
 
   const lacking = isSwitchedOff(session.installation) ? [] : await rulesNotToOverride(session, refusing);
   if (lacking.length > 0) {

@@ -15,10 +15,11 @@ import { archivedAmong } from '../session/copies.ts';
 import { lookUp } from '../session/lookup.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { budgetData, budgetLines, claimedQuorums, quorumData, quorumLine } from '../terminal/brake-report.ts';
-import { holdData, holdText, reference } from '../terminal/hold-report.ts';
+import { holdData, holdText } from '../terminal/hold-report.ts';
 import { readManifests } from '../terminal/input.ts';
 import { abridged, byText, treeLines, type Branch } from '../terminal/layout.ts';
-import { exitFor, paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
+import { reference, titleOf } from '../terminal/names.ts';
+import { paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
 import { isBraked, Simulation, type Cascade, type Cause, type Removal } from './preview/simulation.ts';
 
 interface PreviewFlags extends ClusterFlags, OutputFlags {
@@ -67,11 +68,12 @@ export async function run(flags: PreviewFlags, words: readonly string[]): Promis
   const archived = await archivedAmong(examiner, removals);
   const roots = removals.filter(({ parent }) => !parent);
   const children = new Map<Removal | undefined, Removal[]>(removals.map((removal) => [removal, []]));
-  for (const removal of removals.toSorted(byText(titleOf))) children.get(removal.parent)?.push(removal);
+  for (const removal of removals.toSorted(byText(({ object }) => titleOf(object))))
+    children.get(removal.parent)?.push(removal);
   const inOrder = (removal: Removal): Removal[] => [removal, ...(children.get(removal) ?? []).flatMap(inOrder)];
 
   const branchOf = (removal: Removal): Branch => ({
-    text: `${CAUSES[removal.cause]}${titleOf(removal)}${fateOf(removal)}`,
+    text: `${CAUSES[removal.cause]}${titleOf(removal.object)}${fateOf(removal)}`,
     children: [
       ...abridged(holdsOf(removal).map((hold) => ({ text: holdText(examiner, hold) }))),
       ...[...quorumsFor(removal).map(quorumLine), ...budgetLines(removal.budgets, caveats)].map((text) => ({ text })),
@@ -106,12 +108,10 @@ export async function run(flags: PreviewFlags, words: readonly string[]): Promis
     ...trees,
     archiveLines(session, removals, archived),
   );
-  await printAnswer(flags, caveats, { refused, objects }, text);
-  return exitFor(refused, caveats);
+  return printAnswer(flags, caveats, { data: { refused, objects }, text, isNo: refused });
 }
 
-async function objectsIn({ examiner, namespace, caveats }: Session, paths: readonly string[]): Promise<KubeObject[]> {
-  const { view } = examiner.snapshot;
+async function objectsIn({ view, namespace, caveats }: Session, paths: readonly string[]): Promise<KubeObject[]> {
   const documents = await readManifests(paths);
   if (documents.length === 0) throw new Error(`there is no object in ${paths.join(', ')}`);
   const reads = documents.map(async (document) => {
@@ -132,9 +132,9 @@ async function objectsIn({ examiner, namespace, caveats }: Session, paths: reado
 }
 
 /** Nothing where there is no archive to speak of. */
-function archiveLines({ examiner }: Session, removals: readonly Removal[], archived: ReadonlySet<Removal>): Line[] {
+function archiveLines({ rules }: Session, removals: readonly Removal[], archived: ReadonlySet<Removal>): Line[] {
   const removed = removals.filter(({ state }) => state === 'gone');
-  if (removed.length === 0 || examiner.snapshot.rules.ofType('archive').length === 0) return [];
+  if (removed.length === 0 || rules.ofType('archive').length === 0) return [];
   const lost = new Set(removed.filter((removal) => !archived.has(removal)).map(({ object }) => object.kind));
   const copied = removed.filter((removal) => archived.has(removal)).length;
   const rest = lost.size > 0 ? ` No copy is kept of the rest: ${[...lost].sort().join(', ')}.` : '';
@@ -185,8 +185,4 @@ function fateOf(removal: Removal): string {
   if (isRestored(removal)) return ' [deleted, then restored]';
   if (removal.isAwaited) return ' [once its holders have gone; the client waits]';
   return foreignFinalizers.length > 0 ? ` [once ${foreignFinalizers.join(', ')} is released]` : '';
-}
-
-function titleOf({ object }: Removal): string {
-  return describeObject(identityOf(object));
 }

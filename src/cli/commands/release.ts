@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { USAGE_FINALIZER } from '../../api/names.ts';
 import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
-import { describeObject, identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
+import { identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { isNamespace, NAMESPACES } from '../../kube/resources.ts';
 import {
   changeOptions,
@@ -14,13 +14,13 @@ import {
 } from '../flags.ts';
 import { contentsOf } from '../session/contents.ts';
 import { CRD_FINALIZER, finalizerBranch, finalizersOf, type FinalizerReport } from '../session/finalizers.ts';
-import type { Found } from '../session/inventory.ts';
 import { lookUp } from '../session/lookup.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { NAMESPACE_FINALIZER, specFinalizersOf } from '../session/termination.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { treeLines } from '../terminal/layout.ts';
-import { caveatLines, EXIT, paragraphs, print, type Exit } from '../terminal/output.ts';
+import { titleOf } from '../terminal/names.ts';
+import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 
 interface ReleaseFlags extends ClusterFlags, ChangeFlags {
   readonly finalizer: string;
@@ -39,12 +39,11 @@ export const syntax: Syntax = {
 export async function run(flags: ReleaseFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const { client, caveats } = session;
-  const found = await lookUp(session, words);
-  const { resource, object } = found;
+  const { resource, object } = await lookUp(session, words);
   const name = flags.finalizer;
-  const title = describeObject(identityOf(object));
+  const title = titleOf(object);
   const inSpec = isNamespace(object) ? specFinalizersOf(await client.get(NAMESPACES, object.metadata)) : [];
-  const all = [...(await finalizersOf(session, found)), ...inSpec];
+  const all = [...(await finalizersOf(session, object)), ...inSpec];
   const names = all.map((each) => each.name);
   const chosen = all.find((each) => each.name === name);
   if (!chosen) {
@@ -56,15 +55,10 @@ export async function run(flags: ReleaseFlags, words: readonly string[]): Promis
     throw new Error(`${title} is not being deleted, and without ${name} it would never be emptied`);
   }
 
-  const skipped = await withContents(session, found, chosen);
+  const skipped = await withContents(session, object, chosen);
   const others = names.filter((other) => other !== name);
-  print(
-    paragraphs(
-      treeLines({ text: title, children: [finalizerBranch(skipped)] }),
-      [consequence(skipped), outlook(object, others)],
-      caveatLines(caveats),
-    ),
-  );
+  const tree = treeLines({ text: title, children: [finalizerBranch(skipped)] });
+  printText(caveats, tree, [consequence(skipped), outlook(object, others)]);
   return withConsent(client, flags, `Remove ${name} from ${title}?`, async () => {
     const stored = inSpec.includes(chosen)
       ? await finalizeNamespace(session, object, name)
@@ -81,7 +75,7 @@ export async function run(flags: ReleaseFlags, words: readonly string[]): Promis
   });
 }
 
-async function withContents(session: Session, { object }: Found, report: FinalizerReport): Promise<FinalizerReport> {
+async function withContents(session: Session, object: KubeObject, report: FinalizerReport): Promise<FinalizerReport> {
   if (report.name !== NAMESPACE_FINALIZER && report.name !== CRD_FINALIZER) return report;
   const contents = await contentsOf(session, object);
   return { ...report, objects: contents.map((each) => ({ object: identityOf(each.object), note: null })) };

@@ -15,10 +15,10 @@ import {
   type OutputFlags,
   type Syntax,
 } from '../flags.ts';
-import { archiveOf, filterFor, filterOptions, readArchive, type FilterFlags } from '../session/archive.ts';
+import { archiveOf, filterOptions, searchArchive, type FilterFlags } from '../session/archive.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
-import { caveatLines, EXIT, paragraphs, print, printAnswer, type Exit } from '../terminal/output.ts';
+import { caveatLines, EXIT, paragraphs, print, printAnswer, printText, type Exit } from '../terminal/output.ts';
 import { withProgress } from '../terminal/progress.ts';
 import { isComplete, planLines, printManifests, restoreData, resultLines } from './restore/report.ts';
 import { awaitGone } from './restore/terminating.ts';
@@ -48,7 +48,7 @@ export async function run(flags: RestoreFlags, words: readonly string[]): Promis
     throw new Error('with -o there is no plan to agree to, so add --yes, --dry-run or --print');
   }
   const session = await openSession(flags);
-  const { caveats, examiner } = session;
+  const { caveats, rules } = session;
   let chosen = await choose(session, words, flags);
   const leaving = 'selection' in chosen ? [...chosen.selection.needed, ...chosen.selection.wanted] : [];
   if (!flags.dryRun && !flags.print && leaving.some(({ state }) => state === 'Terminating')) {
@@ -62,7 +62,7 @@ export async function run(flags: RestoreFlags, words: readonly string[]): Promis
   }
 
   const secrets = archiveOf(session);
-  const plan = await planRestore(secrets, chosen.deletions, chosen.selection, examiner.snapshot.rules);
+  const plan = await planRestore(secrets, chosen.deletions, chosen.selection, rules);
   if (flags.print) return printManifests(plan, flags);
   const steps = plan.waves.flat();
   const apply = async (): Promise<Exit> => {
@@ -73,30 +73,28 @@ export async function run(flags: RestoreFlags, words: readonly string[]): Promis
         carryOut(secrets, plan, () => done++),
       );
     }
-    if (flags.output) await printAnswer(flags, caveats, restoreData(plan), []);
+    if (flags.output) await printAnswer(flags, caveats, { data: restoreData(plan), text: [] });
     else print(resultLines(plan));
     return isComplete(plan) ? EXIT.fine : EXIT.no;
   };
   if (flags.output) return apply();
   const toCreate = steps.filter(({ outcome }) => !outcome).length;
   if (toCreate === 0) {
-    print(caveatLines(caveats));
+    printText(caveats);
     return apply();
   }
-  print(paragraphs(planLines(plan), caveatLines(caveats)));
+  printText(caveats, planLines(plan, toCreate));
   return withConsent(session.client, flags, `Restore ${counted(toCreate, 'object')}?`, apply);
 }
 
 async function choose(session: Session, words: readonly string[], flags: RestoreFlags): Promise<Chosen> {
-  const deletions = await readArchive(session);
-  const filter = await filterFor(session, deletions, words, flags);
-  if (!filter.name && flags.since === undefined && !flags.by && !flags.uid) {
+  const { deletions, matching, isSpecific, name, nothingFound } = await searchArchive(session, words, flags);
+  if (!isSpecific) {
     throw new Error('give TYPE/NAME, or select with --since or --by; kubectl hold deleted lists what there is');
   }
-  const matching = deletions.all.filter((deleted) => filter.matches(deleted));
   const [newest] = matching;
-  if (!newest) return { nothing: filter.nothingFound() };
-  if (!filter.name) return { deletions, selection: select(deletions.all, matching) };
+  if (!newest) return { nothing: nothingFound() };
+  if (!name) return { deletions, selection: select(deletions.all, matching) };
   const rival = matching.find(({ entry }) => identityKey(entry) !== identityKey(newest.entry));
   if (rival)
     throw new Error(`that names ${describeObject(newest.entry)} and ${describeObject(rival.entry)}; choose with -n`);

@@ -1,18 +1,14 @@
 import { Argument, Option } from 'commander';
 import { DELETION_BUDGETS, FROZEN_ANNOTATION } from '../../api/names.ts';
-import { queuedRecord } from '../../api/record.ts';
-import { readableLedger, statusOf } from '../../decisions/budgets/answers.ts';
+import { statusOf } from '../../decisions/budgets/answers.ts';
 import { readFreeze } from '../../decisions/freeze.ts';
 import { isAllowed } from '../../kube/access.ts';
-import type { KubeClient } from '../../kube/client.ts';
 import { hasCode, unless } from '../../kube/errors.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { qualifiedPlural } from '../../kube/objects.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
 import type { BudgetRule } from '../../policy/budget-rule.ts';
-import { userNamed } from '../../policy/subjects.ts';
 import { counted } from '../../reporting/text.ts';
-import { isTargeted } from '../../views/targeting.ts';
 import {
   changeOptions,
   clusterOptions,
@@ -21,20 +17,17 @@ import {
   type ClusterFlags,
   type Syntax,
 } from '../flags.ts';
-import type { Found } from '../session/inventory.ts';
+import { cancelOne, entriesAmong } from '../session/queue.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
-import { caveatLines, EXIT, paragraphs, print, section, type Exit } from '../terminal/output.ts';
-import { cancelOne } from './cancel.ts';
-import { entriesAmong, labelledIn, queueTable } from './queue.ts';
+import { EXIT, paragraphs, print, printText, section, type Exit } from '../terminal/output.ts';
+import { queueTable } from '../terminal/queue-report.ts';
+import { isTripped, resetTrips, stoppedReplays } from './resume/trips.ts';
 
 interface ResumeFlags extends ClusterFlags, ChangeFlags {
   readonly user?: string;
   readonly keepQueued?: boolean;
 }
-
-/** An attempt loses only to a deletion that is counted in the few milliseconds that it takes. */
-const MAX_ATTEMPTS = 50;
 
 export const syntax: Syntax = {
   arguments: [new Argument('[budget]', 'default: the freeze or, if there is none, every tripped budget')],
@@ -50,9 +43,8 @@ export const syntax: Syntax = {
 export async function run(flags: ResumeFlags, [word]: readonly string[]): Promise<Exit> {
   const name = word?.replace(/^deletionbudgets?(\.kubehold\.io)?\//i, '');
   const session = await openSession(flags);
-  const { snapshot } = session.examiner;
-  const all = snapshot.rules.ofType('budget');
-  const frozen = await readFreeze(snapshot).catch((error: unknown) => {
+  const all = session.rules.ofType('budget');
+  const frozen = await readFreeze(session.examiner.snapshot).catch((error: unknown) => {
     if (!hasCode(error, 403)) throw error;
     // The status is late, and stays so while Kubehold is down.
     return all.map(({ object }) => statusOf(object).frozen).find(Boolean);
@@ -73,7 +65,7 @@ export async function run(flags: ResumeFlags, [word]: readonly string[]): Promis
   if (tripped.length > 0) return resetBudgets(session, flags, tripped);
   const whose = flags.user === undefined ? '' : ` for ${flags.user}`;
   const none = name === undefined ? `No budget is tripped${whose}.` : `DeletionBudget ${name} is not tripped${whose}.`;
-  print(paragraphs([none], caveatLines({ ...session.caveats, notChecked: new Set() })));
+  printText({ ...session.caveats, notChecked: new Set() }, [none]);
   return EXIT.fine;
 }
 
@@ -106,13 +98,8 @@ async function resetBudgets(session: Session, flags: ResumeFlags, budgets: reado
   const stopped = await stoppedReplays(session, budgets, user);
   const entries = await entriesAmong(session, stopped);
   const fate = keepQueued ? 'go ahead once nothing holds them' : 'be cancelled (--keep-queued keeps them)';
-  print(
-    paragraphs(
-      budgets.map(describeTrips),
-      entries.length > 0 ? [`These queued deletions will ${fate}:`, ...queueTable(session, entries)] : [],
-      caveatLines(caveats),
-    ),
-  );
+  const queued = entries.length > 0 ? [`These queued deletions will ${fate}:`, ...queueTable(session, entries)] : [];
+  printText(caveats, budgets.map(describeTrips), queued);
   const whose = user === undefined ? '' : ` for ${user}`;
   return withConsent(client, flags, `Resume ${counted(budgets.length, 'budget')}${whose}?`, async () => {
     // First, since they would go ahead at once.
@@ -121,54 +108,11 @@ async function resetBudgets(session: Session, flags: ResumeFlags, budgets: reado
         throw new Error('nothing was resumed; have that deletion cancelled, or pass --keep-queued');
     }
     for (const budget of budgets) {
-      await reset(client, budget, user);
+      await resetTrips(client, budget, user);
       print([`${budget.title} is resumed${budget.per === 'User' ? whose : ''}.`]);
     }
     return EXIT.fine;
   });
-}
-
-/** The queued deletions that would meet one of these trips. */
-async function stoppedReplays(session: Session, budgets: readonly BudgetRule[], only?: string): Promise<Found[]> {
-  const { view, rules } = session.examiner.snapshot;
-  const ledgers = new Map(budgets.map((budget) => [budget, readableLedger(budget, budget.object)]));
-  const stopped: Found[] = [];
-  for (const found of await labelledIn(session, undefined)) {
-    const { object } = found;
-    const user = queuedRecord(object)?.user;
-    if (user === undefined) continue;
-    const meets = rules
-      .aimedAt('budget', object)
-      .filter((budget) => ledgers.has(budget) && !budget.isExempt(userNamed(user)))
-      .filter((budget) => budget.per === 'Cluster' || (only ?? user) === user)
-      .filter((budget) => ledgers.get(budget)?.isTrippedFor(user) ?? true)
-      .map((budget) => isTargeted(view, budget, { object, whole: false }).catch(() => true));
-    if ((await Promise.all(meets)).includes(true)) stopped.push(found);
-  }
-  return stopped;
-}
-
-async function reset(client: KubeClient, budget: BudgetRule, user: string | undefined): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    const stored = await client.get(DELETION_BUDGETS, budget.identity);
-    if (!stored) return;
-    const ledger = readableLedger(budget, stored);
-    ledger?.reset(user);
-    const { ledger: rows = null, tripped = null, trippedBy = null } = ledger?.status() ?? {};
-    const { resourceVersion } = stored.metadata;
-    const patch = { metadata: { resourceVersion }, status: { ledger: rows, tripped, trippedBy } };
-    try {
-      await client.mergePatch(DELETION_BUDGETS, budget.identity, patch, { subresource: 'status' });
-      return;
-    } catch (error) {
-      if (!hasCode(error, 409) || attempt === MAX_ATTEMPTS) throw error;
-    }
-  }
-}
-
-function isTripped(budget: BudgetRule, user: string | undefined): boolean {
-  const ledger = readableLedger(budget, budget.object);
-  return !ledger || (user === undefined ? ledger.trips > 0 : ledger.isTrippedFor(user));
 }
 
 function describeTrips({ title, object }: BudgetRule): string {

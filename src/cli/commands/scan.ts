@@ -1,6 +1,5 @@
 import { Option } from 'commander';
 import { KubeClient } from '../../kube/client.ts';
-import { Connection } from '../../kube/connection.ts';
 import { describeObject, identityOf, type Identity } from '../../kube/objects.ts';
 import { loadValidManifests } from '../../manifests/load.ts';
 import type { Rule } from '../../policy/compile.ts';
@@ -16,10 +15,10 @@ import {
   type Syntax,
 } from '../flags.ts';
 import { boundariesOf, isSwitchedOff, readInstallation } from '../session/installation.ts';
-import { explainLogin } from '../session/session.ts';
+import { connect, explainLogin } from '../session/session.ts';
 import { readManifests } from '../terminal/input.ts';
 import { byText } from '../terminal/layout.ts';
-import { exitFor, noCaveats, printAnswer, type Caveats, type Exit } from '../terminal/output.ts';
+import { noCaveats, printAnswer, type Caveats, type Exit } from '../terminal/output.ts';
 import { danglingReferences } from './scan/dangling.ts';
 import { installedRules, isGuarded } from './scan/installed.ts';
 import { Listings } from './scan/listing.ts';
@@ -49,9 +48,9 @@ export const syntax: Syntax = {
 export async function run(flags: ScanFlags): Promise<Exit> {
   const caveats = noCaveats();
   const given = flags.filename ? await policiesIn(flags.filename) : [];
-  const findings = await survey(new KubeClient(new Connection(flags, process.env)), given, flags, caveats);
-  await printAnswer(flags, caveats, findingsData(findings), findingsText(findings, flags.all === true));
-  return exitFor(findings.dangling.length > 0, caveats);
+  const findings = await survey(connect(flags), given, flags, caveats);
+  const text = findingsText(findings, flags.all === true);
+  return printAnswer(flags, caveats, { data: findingsData(findings), text, isNo: findings.dangling.length > 0 });
 }
 
 async function survey(

@@ -18,12 +18,13 @@ import { boundariesOf } from '../session/installation.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { abridged, treeLines, type Branch } from '../terminal/layout.ts';
+import { titleOf } from '../terminal/names.ts';
 import { EXIT, paragraphs, print, section, type Exit, type Line } from '../terminal/output.ts';
 import { archiveLines } from './uninstall/archive.ts';
 import { findLeftovers, type Finalized, type Leftovers } from './uninstall/leftovers.ts';
 import { cancelPendingRestores, findPendingRestores, titlesOf } from './uninstall/pending-restores.ts';
 import { excludedBy, readDeployments, requireServerIn, stopServer, type Deployment } from './uninstall/stop-server.ts';
-import { sweep, titleOf } from './uninstall/sweep.ts';
+import { sweep } from './uninstall/sweep.ts';
 
 interface UninstallFlags extends ClusterFlags, ChangeFlags {
   readonly timeout: number;
@@ -125,19 +126,19 @@ function planLines(
   const finalized = [...onTargets, ...onRules];
   const group = (text: string, children: Branch[]): Branch[] =>
     children.length > 0 ? [{ text, children: abridged(children) }] : [];
-  const carrying = (each: Finalized): Branch => ({ text: `${titleOf(each)}: ${each.names.join(', ')}` });
+  const carrying = (each: Finalized): Branch => ({ text: `${titleOf(each.object)}: ${each.names.join(', ')}` });
   const children = [
-    { text: 'stop the server', children: deployments.map((object) => ({ text: `scale ${titleOf({ object })} to 0` })) },
+    { text: 'stop the server', children: deployments.map((object) => ({ text: `scale ${titleOf(object)} to 0` })) },
     ...configurations.map(({ kind }) => ({
       text: `delete ${kind} ${OWN.name}${kind === VALIDATING_WEBHOOKS.kind ? ', which also lifts the guard on its namespace and CRDs' : ''}`,
     })),
     ...group(
       'drop the record of a queued deletion, and keep the object',
-      [...records, ...intents].map((each) => ({ text: titleOf(each) })),
+      [...records, ...intents].map((each) => ({ text: titleOf(each.object) })),
     ),
     ...group(
       'take the claims of Sealed off',
-      claimed.map((each) => ({ text: titleOf(each) })),
+      claimed.map((each) => ({ text: titleOf(each.object) })),
     ),
     ...group(
       'cancel a pending restore, and keep the copy',

@@ -27,9 +27,10 @@ import { describeQueued, queuedDeletion } from '../session/queued-deletion.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { terminationBranches, Terminations, terminationTitle, type Termination } from '../session/termination.ts';
 import { budgetData, budgetLines, claimedQuorums, quorumData, quorumLine } from '../terminal/brake-report.ts';
-import { graphData, holdBranches, reasonLines, reference } from '../terminal/hold-report.ts';
+import { graphData, holdBranches, reasonLines } from '../terminal/hold-report.ts';
 import { treeLines } from '../terminal/layout.ts';
-import { exitFor, paragraphs, printAnswer, section, type Exit, type Line } from '../terminal/output.ts';
+import { reference } from '../terminal/names.ts';
+import { paragraphs, printAnswer, section, type Exit, type Line } from '../terminal/output.ts';
 import { adviceLines, stepLines } from './why/advice.ts';
 import { alternativesFor } from './why/alternatives.ts';
 import { confirms, dryRunHeadline, dryRunLines, GENERAL_ADVICE, STATES } from './why/by-dry-run.ts';
@@ -45,7 +46,7 @@ export const syntax: Syntax = {
 export async function run(flags: ClusterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats } = session;
-  const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session)]);
+  const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session, flags)]);
   const { object } = found;
   const identity = identityOf(object);
 
@@ -73,14 +74,13 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
       treeLines({ text: terminationTitle(termination), children: terminationBranches(termination) }),
       stepLines('To finish the deletion:', steps),
     );
-    await printAnswer(flags, caveats, { object: reference(identity), ...data }, text);
-    return exitFor(true, caveats);
+    return printAnswer(flags, caveats, { data: { object: reference(identity), ...data }, text, isNo: true });
   }
 
   const [graph, queued, finalizers] = await Promise.all([
     HoldGraph.around(examiner, [{ object, whole: false }]),
     queuedDeletion(examiner, object),
-    finalizersOf(session, found),
+    finalizersOf(session, object),
   ]);
   const root = graph.node(identity);
   const { blocking, budgets, queueing, restoring } = root.decision ?? {};
@@ -101,8 +101,7 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
     queueing?.is === 'awaited'
       ? [{ way: 'wait' as const, steps: steps.slice(-1) }, ...ways.filter(({ way }) => way === 'override')]
       : ways;
-  const collection = isHeld && (await refusedCollection(examiner.snapshot.view, object));
-  const causes = collection ? [collection] : [];
+  const causes = isHeld ? await refusedCollection(session.view, object) : [];
   await warnOfFalseComfort(session, object, root);
   const copy = await copyOf(examiner, object);
   if (dryRun) caveats.notChecked.clear();
@@ -151,8 +150,11 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
     alternatives,
     steps,
   };
-  await printAnswer(flags, caveats, { object: reference(identity), ...data }, text);
-  return exitFor(state === 'held' || state === 'braked', caveats);
+  return printAnswer(flags, caveats, {
+    data: { object: reference(identity), ...data },
+    text,
+    isNo: state === 'held' || state === 'braked',
+  });
 }
 
 function heldHeadline({ installation }: Session, { identity, decision }: Node, isQueued: boolean): Line {

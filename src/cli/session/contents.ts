@@ -5,10 +5,9 @@ import type { Found } from './inventory.ts';
 import type { Session } from './session.ts';
 
 /** What is in a Namespace, or the objects of a CRD's kind. Nothing for any other object. */
-export async function contentsOf({ inventory, examiner }: Session, object: KubeObject): Promise<Found[]> {
+export async function contentsOf({ inventory, examiner, view }: Session, object: KubeObject): Promise<Found[]> {
   if (!isContainer(object)) return [];
   if (isNamespace(object)) return inventory.contents(object.metadata.name);
-  const { view } = examiner.snapshot;
   const crd = await examiner.attempt(`the objects of ${object.metadata.name}`, view.get(CRDS, object.metadata));
   const resource =
     crd && (await examiner.attempt(crd.metadata.name, view.resource(kindDefinedBy(crd), { metadataOnly: true })));

@@ -3,7 +3,8 @@ import { formatDuration } from '../../api/duration.ts';
 import { isBuiltIn } from '../../archive/restore/manifest.ts';
 import { planCopy } from '../../decisions/copy-plan.ts';
 import { isContainer } from '../../holds/containment.ts';
-import { identityOf, describeObject, type KubeObject } from '../../kube/objects.ts';
+import type { KubeObject } from '../../kube/objects.ts';
+import { titleOf } from '../terminal/names.ts';
 import type { Examiner } from './examiner.ts';
 import { AT_ONCE } from './inventory.ts';
 
@@ -15,7 +16,7 @@ export interface Copied {
 
 /** Null if no ArchivePolicy that is in force would copy the object at its own review. */
 export async function copyOf(examiner: Examiner, object: KubeObject): Promise<Copied | null> {
-  const what = `whether ${describeObject(identityOf(object))} would be archived`;
+  const what = `whether ${titleOf(object)} would be archived`;
   const plan = await examiner.attempt(what, planCopy(examiner.snapshot, { object, whole: false }));
   const inForce = plan?.rules.filter(({ enforcedTargets }) => enforcedTargets?.length) ?? [];
   if (!plan || inForce.length === 0) return null;

@@ -1,16 +1,17 @@
 import { DELETION_POLICIES, INSTALLATION_NAME, USAGES } from '../../api/names.ts';
 import { hasCode, messageOf, unless } from '../../kube/errors.ts';
+import { forCopying, type ClusterFlags } from '../flags.ts';
 import { isSwitchedOff } from './installation.ts';
 import { LEADERLESS, type Session } from './session.ts';
 
-const EMERGENCY_SWITCH = `delete validatingwebhookconfiguration/${INSTALLATION_NAME} mutatingwebhookconfiguration/${INSTALLATION_NAME}`;
+const EMERGENCY_SWITCH = `kubectl delete validatingwebhookconfiguration/${INSTALLATION_NAME} mutatingwebhookconfiguration/${INSTALLATION_NAME}`;
 
 /**
  * Warns if the API server calls a webhook of Kubehold's that nothing answers. It asks by a dry run that creates a rule,
  * never by a DELETE, so a caller who may create neither a policy nor a Usage learns nothing.
  */
-export async function warnOfDeadWebhook(session: Session): Promise<void> {
-  const { installation, caveats, clusterFlags } = session;
+export async function warnOfDeadWebhook(session: Session, flags: ClusterFlags): Promise<void> {
+  const { installation, caveats } = session;
   if (isSwitchedOff(installation)) return;
   const problem = await createRuleInDryRun(session).then(
     () => undefined,
@@ -24,7 +25,7 @@ export async function warnOfDeadWebhook(session: Session): Promise<void> {
     },
   );
   if (!problem) return;
-  const command = ['kubectl', EMERGENCY_SWITCH, ...clusterFlags].join(' ');
+  const command = forCopying(EMERGENCY_SWITCH, flags);
   // One outage, one warning.
   const also = caveats.warnings.delete(LEADERLESS) ? ', and no replica leads to replay or clean up' : '';
   caveats.warnings.add(

@@ -8,9 +8,10 @@ import { describeObject, identityOf, isTerminating, type Identity, type KubeObje
 import { PODS } from '../../kube/resources.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { identityOfRow } from '../../policy/projection.ts';
-import { holdText, reference } from '../terminal/hold-report.ts';
+import type { Snapshot } from '../../views/snapshot.ts';
+import { holdText } from '../terminal/hold-report.ts';
 import { abridged, MAX_LISTED, type Branch } from '../terminal/layout.ts';
-import type { Found } from './inventory.ts';
+import { reference, titleOf } from '../terminal/names.ts';
 import { policyTargets } from './policy-targets.ts';
 import type { Session } from './session.ts';
 
@@ -45,15 +46,13 @@ const WELL_KNOWN = new Map<string, readonly [owner: string, waitsFor: string]>([
 ]);
 
 /** Each entry of `metadata.finalizers`: whose it is, and what it waits for, or would once the object is deleted. */
-export async function finalizersOf(session: Session, { object }: Found): Promise<FinalizerReport[]> {
+export async function finalizersOf(session: Session, object: KubeObject): Promise<FinalizerReport[]> {
   const { examiner } = session;
   const names = [...new Set(object.metadata.finalizers)];
-  if (names.length === 0) return [];
-  const title = describeObject(identityOf(object));
   const claims = await policyTargets(examiner, object);
   const reports = names.map(async (name) => {
     const claim = claims.find(({ rule, target }) => finalizersCarried(rule, target).includes(name));
-    const what = `what ${name} on ${title} waits for`;
+    const what = `what ${name} on ${titleOf(object)} waits for`;
     if (claim && claim.rule.cleanup.length > 0) {
       const objects = await examiner.attempt(what, cleanupLeft(session, claim.rule, claim.target));
       return { name, ...cleanupExplanation(claim.rule, object, objects) };
@@ -67,8 +66,7 @@ export async function finalizersOf(session: Session, { object }: Found): Promise
 }
 
 /** Notes what holds each awaited object, which is the real cause of the wait. At a read each, only for a screenful. */
-export async function withHolds({ examiner }: Session, report: FinalizerReport): Promise<FinalizerReport> {
-  const { view, rules } = examiner.snapshot;
+export async function withHolds({ examiner, view, rules }: Session, report: FinalizerReport): Promise<FinalizerReport> {
   if (rules.all.length === 0) return report;
   const holdsOn = async (identity: Identity): Promise<Hold[]> => {
     const resource = await view.resource(identity, { metadataOnly: true });
@@ -123,20 +121,24 @@ function foreign({ metadata }: KubeObject, name: string, injector: FinalizerRule
   };
 }
 
-async function awaitedBy({ examiner, inventory }: Session, object: KubeObject, name: string): Promise<Identity[]> {
-  const { snapshot } = examiner;
+async function awaitedBy(session: Session, object: KubeObject, name: string): Promise<Identity[]> {
   const { uid, namespace } = object.metadata;
   if (name === FOREGROUND_FINALIZER) {
-    return (await inventory.ownedBy(object))
+    return (await session.inventory.ownedBy(object))
       .filter((owned) => blocks(owned.object, uid))
       .map((each) => identityOf(each.object));
   }
   if (name === CLAIM_FINALIZER) {
-    const pods = await snapshot.view.list(PODS, { namespace });
+    const pods = await session.view.list(PODS, { namespace });
     return pods.filter((pod) => mounts(pod, object.metadata.name)).map(identityOf);
   }
+  return name === USAGE_FINALIZER ? usersAwaited(session.examiner.snapshot, uid) : [];
+}
+
+/** If the object with this UID is a Usage: the users that it waits for. */
+export async function usersAwaited(snapshot: Snapshot, uid: string): Promise<Identity[]> {
   const usage = snapshot.rules.get(uid);
-  if (name !== USAGE_FINALIZER || usage?.type !== 'usage') return [];
+  if (usage?.type !== 'usage') return [];
   const { by } = usage;
   const state = await usageState(snapshot, usage);
   return by && state.holding === 'users' ? state.users.map(({ row }) => identityOfRow(by, row)) : [];

@@ -4,6 +4,7 @@ import type { Hold, Holder } from '../../holds/hold.ts';
 import { describeObject, identityOf, kindKey, type Identity, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { MAX_GETS } from '../../views/live-reads.ts';
 import { readSubject, type Snapshot, type Subject } from '../../views/snapshot.ts';
+import { groupBy } from '../maps.ts';
 import { byText } from '../terminal/layout.ts';
 import type { Examiner } from './examiner.ts';
 
@@ -79,24 +80,18 @@ export class HoldGraph {
       this.#nodes.set(node.identity.uid, { ...node, decision, holds });
       return holds.flatMap(({ holder }) => holder ?? []);
     });
-    const groups = new Map<string, Holder[]>();
-    for (const holder of (await Promise.all(examined)).flat()) {
-      if (this.#nodes.has(holder.uid)) continue;
-      const { terminating: _, ...identity } = holder;
-      this.#nodes.set(holder.uid, { identity, holds: [] });
-      const key = `${kindKey(holder)} ${holder.namespace}`;
-      const group = groups.get(key) ?? [];
-      groups.set(key, group);
-      group.push(holder);
-    }
+    const holders = (await Promise.all(examined)).flat().filter(({ uid }) => !this.#nodes.has(uid));
+    const distinct = new Map(holders.map((holder) => [holder.uid, holder]));
+    for (const { terminating: _, ...identity } of distinct.values())
+      this.#nodes.set(identity.uid, { identity, holds: [] });
+    const groups = groupBy(distinct.values(), (holder) => `${kindKey(holder)} ${holder.namespace}`);
     return (await Promise.all([...groups.values()].map((group) => this.#read(group)))).flat();
   }
 
   /** The holders are of one kind and namespace. */
-  async #read(holders: readonly Holder[]): Promise<Subject[]> {
+  async #read(holders: readonly [Holder, ...Holder[]]): Promise<Subject[]> {
     const { snapshot } = this.examiner;
     const [first] = holders;
-    if (!first) return [];
     const read = async (): Promise<(Subject | undefined)[]> => {
       if (holders.length > MAX_GETS) return listSubjects(snapshot, first, first.namespace);
       const resource = await snapshot.view.resource(first, { metadataOnly: true });

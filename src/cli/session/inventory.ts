@@ -2,8 +2,10 @@ import pMap from 'p-map';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Discovery } from '../../kube/discovery.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
-import { describeObject, identityOf, qualifiedPlural, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { qualifiedPlural, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { getOrInsert } from '../maps.ts';
 import { byText } from '../terminal/layout.ts';
+import { titleOf } from '../terminal/names.ts';
 import type { Caveats } from '../terminal/output.ts';
 import { withProgress } from '../terminal/progress.ts';
 
@@ -30,20 +32,18 @@ export interface Search {
 /** Finds objects of any kind. It lists metadata only, a page at a time, and notes what it could not list. */
 export class Inventory {
   readonly #client: KubeClient;
-  readonly #discovery: Discovery;
   readonly #caveats: Caveats;
   readonly #contents = new Map<string | undefined, Promise<Found[]>>();
   readonly #byOwner = new Map<string | undefined, Promise<Map<string, Found[]>>>();
   #served: ReturnType<Discovery['all']> | undefined;
 
-  constructor(client: KubeClient, discovery: Discovery, caveats: Caveats) {
+  constructor(client: KubeClient, caveats: Caveats) {
     this.#client = client;
-    this.#discovery = discovery;
     this.#caveats = caveats;
   }
 
   served(): ReturnType<Discovery['all']> {
-    return (this.#served ??= this.#discovery.all());
+    return (this.#served ??= this.#client.discovery.all());
   }
 
   async search({ namespace, labelSelector, resources, keep, isExcused, onUnread }: Search): Promise<Found[]> {
@@ -75,14 +75,12 @@ export class Inventory {
       const where = namespace ? `in ${namespace}` : 'across the cluster';
       this.#caveats.notChecked.add(`what you may not list ${where}: ${forbidden.sort().join(', ')}`);
     }
-    return [...found.values()].sort(byText(({ object }) => describeObject(identityOf(object))));
+    return [...found.values()].sort(byText(({ object }) => titleOf(object)));
   }
 
   /** Everything in the namespace or, without one, in the cluster. Read once. */
   contents(namespace: string | undefined): Promise<Found[]> {
-    const contents = this.#contents.get(namespace) ?? this.search({ namespace });
-    this.#contents.set(namespace, contents);
-    return contents;
+    return getOrInsert(this.#contents, namespace, () => this.search({ namespace }));
   }
 
   /** Saves `contents` its search, for a caller whose own has found everything in the namespace. */
@@ -92,9 +90,8 @@ export class Inventory {
 
   /** The objects that name this one as an owner. */
   async ownedBy({ metadata: { namespace, uid } }: KubeObject): Promise<Found[]> {
-    const index = this.#byOwner.get(namespace) ?? this.contents(namespace).then(indexByOwner);
-    this.#byOwner.set(namespace, index);
-    return (await index).get(uid) ?? [];
+    const index = await getOrInsert(this.#byOwner, namespace, () => this.contents(namespace).then(indexByOwner));
+    return index.get(uid) ?? [];
   }
 
   async #storedKinds(): Promise<Resource[]> {
@@ -107,11 +104,7 @@ export class Inventory {
 function indexByOwner(contents: readonly Found[]): Map<string, Found[]> {
   const index = new Map<string, Found[]>();
   for (const found of contents) {
-    for (const { uid } of found.object.metadata.ownerReferences ?? []) {
-      const owned = index.get(uid) ?? [];
-      index.set(uid, owned);
-      owned.push(found);
-    }
+    for (const { uid } of found.object.metadata.ownerReferences ?? []) getOrInsert(index, uid, () => []).push(found);
   }
   return index;
 }

@@ -38,14 +38,14 @@ export async function requireNamespace(session: Session, name: string | undefine
 }
 
 /** `deploy`, `Deployment`, `deployments.apps` or `deployments.v1.apps`. As in kubectl, the first group to fit wins. */
-export async function resolveType({ discovery, inventory, caveats }: Session, type: string): Promise<Resource> {
+export async function resolveType({ client, inventory, caveats }: Session, type: string): Promise<Resource> {
   const [name = '', ...qualifiers] = type.toLowerCase().split('.');
   const isNamed = (resource: ServedResource): boolean => namesOf(resource).includes(name);
   // One group answers for the core kinds and for a qualified name, which spares the discovery of all the others.
-  const inGroup = (await discovery.group(qualifiers.join('.'))).find(isNamed);
+  const inGroup = (await client.discovery.group(qualifiers.join('.'))).find(isNamed);
   if (inGroup) return inGroup;
   const [version, ...group] = qualifiers;
-  const versions = version ? await discovery.group(group.join('.')) : [];
+  const versions = version ? await client.discovery.group(group.join('.')) : [];
   const inVersion = versions.find((resource) => isNamed(resource) && versionOf(resource.apiVersion) === version);
   if (inVersion) return inVersion;
 

@@ -1,7 +1,8 @@
 import { finalizersCarried } from '../../cleanup/steps.ts';
-import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
+import type { KubeObject } from '../../kube/objects.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { isExcluded } from '../../views/snapshot.ts';
+import { titleOf } from '../terminal/names.ts';
 import type { Examiner } from './examiner.ts';
 
 export interface PolicyTarget {
@@ -23,6 +24,6 @@ export async function policyTargets(examiner: Examiner, object: KubeObject): Pro
   const reads = rules
     .finalizerPoliciesFor(object)
     .filter(({ enforced }) => enforced)
-    .map((rule) => examiner.attempt(`${rule.title}, for ${describeObject(identityOf(object))}`, read(rule)));
+    .map((rule) => examiner.attempt(`${rule.title}, for ${titleOf(object)}`, read(rule)));
   return (await Promise.all(reads)).flatMap((found) => found ?? []);
 }

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../api/duration.ts';
 import { queuedRecord, type RecordedOptions } from '../../api/record.ts';
 import { judgeRecord } from '../../decisions/record-validity.ts';
-import { describeObject, identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
+import { isTerminating, type KubeObject } from '../../kube/objects.ts';
+import { titleOf } from '../terminal/names.ts';
 import type { Examiner } from './examiner.ts';
 
 export interface QueuedDeletion {
@@ -19,7 +20,7 @@ export interface QueuedDeletion {
 export async function queuedDeletion(examiner: Examiner, object: KubeObject): Promise<QueuedDeletion | undefined> {
   if (isTerminating(object)) return undefined;
   const { snapshot, caveats } = examiner;
-  const what = `whether the queued deletion of ${describeObject(identityOf(object))} still stands`;
+  const what = `whether the queued deletion of ${titleOf(object)} still stands`;
   const judged = await examiner.attempt(what, judgeRecord(snapshot, { object, whole: false }, undefined));
   if (judged?.is === 'absent' || judged?.is === 'cancelled') return undefined;
   const record = queuedRecord(object);

@@ -3,7 +3,6 @@ import type { Cluster } from '../../decisions/decision.ts';
 import { currentUser, isAllowed } from '../../kube/access.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { Connection } from '../../kube/connection.ts';
-import type { Discovery } from '../../kube/discovery.ts';
 import { hasCode, unless } from '../../kube/errors.ts';
 import { qualifiedPlural, type Identity, type Resource } from '../../kube/objects.ts';
 import { compileRule, type Rule } from '../../policy/compile.ts';
@@ -12,8 +11,9 @@ import { kubectlAddress } from '../../reporting/text.ts';
 import { LiveReads } from '../../views/live-reads.ts';
 import { LiveView } from '../../views/live-view.ts';
 import { snapshotOf } from '../../views/snapshot.ts';
+import type { View } from '../../views/view.ts';
 import { readRules } from '../../views/watched-rules.ts';
-import { connectionWords, type ClusterFlags } from '../flags.ts';
+import { forCopying, type ClusterFlags } from '../flags.ts';
 import { noCaveats, type Caveats } from '../terminal/output.ts';
 import { Examiner } from './examiner.ts';
 import { boundariesOf, isLeaderless, isSwitchedOff, readInstallation, type Installation } from './installation.ts';
@@ -26,25 +26,30 @@ export const LEADERLESS =
 /** One command's dealings with a cluster, under the caller's own credentials. */
 export interface Session {
   readonly client: KubeClient;
-  readonly discovery: Discovery;
   /** From `-n`, else the context, else `default`. */
   readonly namespace: string;
+  /** That namespace or, under `-A`, undefined for the whole cluster. */
+  readonly scope: string | undefined;
   readonly installation: Installation;
+  readonly view: View;
+  /** Those that the caller may read. */
+  readonly rules: RuleBook;
   readonly examiner: Examiner;
   readonly inventory: Inventory;
   readonly caveats: Caveats;
-  /** The flags by which the caller named the cluster and the user, as shell words. */
-  readonly clusterFlags: readonly string[];
   /** A kubectl command to copy. It names the cluster as the caller did, so that it cannot reach another. */
   readonly kubectl: (verb: string, object: Identity, ...flags: string[]) => string;
 }
 
+export function connect(flags: ClusterFlags, signal?: AbortSignal): KubeClient {
+  return new KubeClient(new Connection(flags, process.env), signal);
+}
+
 export async function openSession(flags: ClusterFlags, { withRules = true } = {}): Promise<Session> {
-  const client = new KubeClient(new Connection(flags, process.env));
-  const { discovery } = client;
+  const client = connect(flags);
   const namespace = flags.namespace ?? client.connection.namespace ?? 'default';
   const caveats = noCaveats();
-  const [caller, installation, ...rules] = await Promise.all([
+  const [caller, installation, ...readable] = await Promise.all([
     unless([403], currentUser(client)),
     readInstallation(client),
     ...(withRules ? Object.values(RULE_RESOURCES) : []).map((resource) =>
@@ -55,30 +60,30 @@ export async function openSession(flags: ClusterFlags, { withRules = true } = {}
   const kubeholdMay = rightsOfKubehold(client, boundaries.ownNamespace);
   const kubeholdMayDelete = async (resource: Resource, within: string): Promise<boolean> =>
     (await kubeholdMay({ verb: 'delete', resource, namespace: within })) ?? true;
-  const view = new LiveView(new LiveReads({ client, discovery, kubeholdMayDelete }));
-  const book = new RuleBook(rules.flat());
-  if (isSwitchedOff(installation) && book.all.length > 0) {
+  const view = new LiveView(new LiveReads({ client, discovery: client.discovery, kubeholdMayDelete }));
+  const rules = new RuleBook(readable.flat());
+  if (isSwitchedOff(installation) && rules.all.length > 0) {
     const state = installation.webhook === 'missing' ? 'is missing' : 'has no rules';
     caveats.warnings.add(`the ValidatingWebhookConfiguration ${INSTALLATION_NAME} ${state}, so no hold is enforced.`);
-  } else if (book.all.length > 0 && (await isLeaderless(client, boundaries.ownNamespace))) {
+  } else if (rules.all.length > 0 && (await isLeaderless(client, boundaries.ownNamespace))) {
     caveats.warnings.add(LEADERLESS);
   }
-  const cluster = connectionWords(flags);
   const snapshot: Cluster = {
-    ...snapshotOf(boundaries, book, view),
+    ...snapshotOf(boundaries, rules, view),
     isAllowed: (action) => isAllowed(client, action),
     webhookFinds: webhookReach(view, installation, kubeholdMay, caveats),
   };
   return {
     client,
-    discovery,
     namespace,
+    scope: flags.allNamespaces ? undefined : namespace,
     installation,
+    view,
+    rules,
     caveats,
     examiner: new Examiner(snapshot, caveats, caller ?? { username: '' }),
-    inventory: new Inventory(client, discovery, caveats),
-    clusterFlags: cluster,
-    kubectl: (verb, object, ...more) => ['kubectl', verb, kubectlAddress(object), ...more, ...cluster].join(' '),
+    inventory: new Inventory(client, caveats),
+    kubectl: (verb, object, ...more) => forCopying(['kubectl', verb, kubectlAddress(object), ...more].join(' '), flags),
   };
 }
 
@@ -88,11 +93,6 @@ export function explainLogin(client: KubeClient): (cause: unknown) => never {
     if (!hasCode(cause, 401)) throw cause;
     throw new Error(`${client.connection.server.origin} does not accept your credentials; log in again`, { cause });
   };
-}
-
-/** Undefined: the whole cluster. */
-export function scopeOf(session: Session, flags: ClusterFlags): string | undefined {
-  return flags.allNamespaces ? undefined : session.namespace;
 }
 
 export function describeScope(namespace: string | undefined): string {

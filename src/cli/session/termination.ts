@@ -11,8 +11,9 @@ import {
 } from '../../kube/objects.ts';
 import { API_SERVICES, groupInName, isNamespace, NAMESPACES, PODS } from '../../kube/resources.ts';
 import { describeHold } from '../../reporting/holds.ts';
-import { reference } from '../terminal/hold-report.ts';
+import { getOrInsert } from '../maps.ts';
 import { abridged, MAX_LISTED, type Branch } from '../terminal/layout.ts';
+import { reference } from '../terminal/names.ts';
 import { contentsOf } from './contents.ts';
 import { finalizerBranch, finalizersOf, withHolds, type FinalizerReport } from './finalizers.ts';
 import type { Found } from './inventory.ts';
@@ -51,10 +52,10 @@ export class Terminations {
     const base = { object: reference(identityOf(object)), since: object.metadata.deletionTimestamp ?? null };
     if (!isTerminating(object)) {
       const heldBy = (await session.examiner.refusingHolds(object)).map(describeHold);
-      const collection = heldBy.length > 0 && (await refusedCollection(session.examiner.snapshot.view, object));
-      return { ...base, finalizers: [], heldBy, causes: collection ? [collection] : [], remaining: [] };
+      const causes = heldBy.length > 0 ? await refusedCollection(session.view, object) : [];
+      return { ...base, finalizers: [], heldBy, causes, remaining: [] };
     }
-    const [reports, contents] = await Promise.all([finalizersOf(session, found), contentsOf(session, object)]);
+    const [reports, contents] = await Promise.all([finalizersOf(session, object), contentsOf(session, object)]);
     const finalizers = await Promise.all(reports.map((report) => withHolds(session, report)));
     const remaining = await Promise.all(contents.map((each) => this.explain(each)));
     const causes =
@@ -65,27 +66,16 @@ export class Terminations {
         session.client.get(NAMESPACES, object.metadata),
       );
       finalizers.push(...specFinalizersOf(namespace));
-      return {
-        ...base,
-        finalizers,
-        heldBy: [],
-        causes: [...causes, ...(await this.#namespaceCauses(namespace))],
-        remaining,
-      };
+      causes.push(...(await this.#namespaceCauses(namespace)));
+    } else if (finalizers.length === 0) {
+      causes.push(gracePeriod(object));
     }
-    return {
-      ...base,
-      finalizers,
-      heldBy: [],
-      causes: finalizers.length > 0 ? causes : [gracePeriod(object)],
-      remaining,
-    };
+    return { ...base, finalizers, heldBy: [], causes, remaining };
   }
 
   /** An owner that is not the controller goes on holding, although its finalizer may be waiting for the same object. */
   async #heldDependents(owner: KubeObject): Promise<string[]> {
-    const { examiner, inventory, kubectl } = this.#session;
-    const { rules } = examiner.snapshot;
+    const { examiner, inventory, rules, kubectl } = this.#session;
     const holdingKinds = [
       ...rules.policies.flatMap(({ relations }) => relations.map(({ others }) => others)),
       ...rules.usages.flatMap(({ by }) => by ?? []),
@@ -120,10 +110,7 @@ export class Terminations {
       }
       return [];
     };
-    const key = `${kindKey(resource)} ${object.metadata.namespace}`;
-    const failure = this.#writeFailures.get(key) ?? probe();
-    this.#writeFailures.set(key, failure);
-    return failure;
+    return getOrInsert(this.#writeFailures, `${kindKey(resource)} ${object.metadata.namespace}`, probe);
   }
 
   async #namespaceCauses(namespace: KubeObject | undefined): Promise<string[]> {

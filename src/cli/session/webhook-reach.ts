@@ -9,6 +9,7 @@ import { CRDS } from '../../kube/resources.ts';
 import { userNamed } from '../../policy/subjects.ts';
 import { selectorsMatch } from '../../views/snapshot.ts';
 import type { View } from '../../views/view.ts';
+import { getOrInsert } from '../maps.ts';
 import type { Caveats } from '../terminal/output.ts';
 import type { Installation } from './installation.ts';
 
@@ -18,12 +19,7 @@ export type KubeholdMay = (action: Action) => Promise<boolean | undefined>;
 export function rightsOfKubehold(client: KubeClient, namespace: string): KubeholdMay {
   const user = userNamed(`system:serviceaccount:${namespace}:${INSTALLATION_NAME}`);
   const answers = new Map<string, Promise<boolean | undefined>>();
-  return (action) => {
-    const key = JSON.stringify(action);
-    const answer = answers.get(key) ?? unless([403], isAllowed(client, action, user));
-    answers.set(key, answer);
-    return answer;
-  };
+  return (action) => getOrInsert(answers, JSON.stringify(action), () => unless([403], isAllowed(client, action, user)));
 }
 
 /** The webhook finds the hold of a rule that is not in force if it is called at all, and may read what the caller did. */

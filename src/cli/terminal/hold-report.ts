@@ -1,16 +1,12 @@
 import { queuedRecord } from '../../api/record.ts';
 import { allowsReplay, denies, rulesOf, type Hold } from '../../holds/hold.ts';
-import { describeObject, type Identity } from '../../kube/objects.ts';
+import { describeObject } from '../../kube/objects.ts';
 import { describeHold } from '../../reporting/holds.ts';
 import type { Examiner } from '../session/examiner.ts';
 import type { HoldGraph, Node } from '../session/hold-graph.ts';
 import { treeLines, type Branch } from './layout.ts';
+import { reference } from './names.ts';
 import { paragraphs, type Line } from './output.ts';
-
-/** How `-o json|yaml` names an object. */
-export function reference({ apiVersion, kind, namespace, name }: Identity): Identity {
-  return { apiVersion, kind, ...(namespace && { namespace }), name };
-}
 
 /** How `-o json|yaml` gives a hold. */
 export function holdData(examiner: Examiner, hold: Hold): object {

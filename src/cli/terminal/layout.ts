@@ -26,6 +26,10 @@ export function abridged(branches: readonly Branch[]): readonly Branch[] {
   return [...branches.slice(0, MAX_LISTED), { text: `and ${branches.length - MAX_LISTED} more` }];
 }
 
+export function shortened(lines: readonly string[], most: number): string[] {
+  return [...lines.slice(0, most), ...(lines.length > most ? [`and ${lines.length - most} more`] : [])];
+}
+
 /** Columns as kubectl sets them. */
 export function tableLines(headings: readonly string[], rows: readonly (readonly string[])[]): string[] {
   const cells = [headings, ...rows].map((row) => row.map(plainText));

@@ -19,6 +19,14 @@ export function noCaveats(): Caveats {
   return { notChecked: new Set(), warnings: new Set() };
 }
 
+/** What a command that only reads has found out. */
+export interface Answer {
+  /** For `-o json|yaml`. */
+  readonly data: object;
+  readonly text: readonly Line[];
+  readonly isNo?: boolean;
+}
+
 /** A certain "no" stands whatever else is unknown. */
 export function exitFor(isNo: boolean, { notChecked }: Caveats): Exit {
   if (isNo) return EXIT.no;
@@ -52,16 +60,17 @@ export function caveatLines({ notChecked, warnings }: Caveats): Line[] {
   );
 }
 
-/** Prints `data` under `-o json|yaml`, and otherwise `text`, each with the caveats. */
-export async function printAnswer(
-  { output }: OutputFlags,
-  caveats: Caveats,
-  data: object,
-  text: readonly Line[],
-): Promise<void> {
-  if (!output) return print(paragraphs(text, caveatLines(caveats)));
+/** Prints the blocks as paragraphs, and the caveats after them. */
+export function printText(caveats: Caveats, ...blocks: (readonly Line[])[]): void {
+  print(paragraphs(...blocks, caveatLines(caveats)));
+}
+
+/** Prints the answer with its caveats, and gives the exit code that goes with them. */
+export async function printAnswer({ output }: OutputFlags, caveats: Caveats, answer: Answer): Promise<Exit> {
+  const { data, text, isNo = false } = answer;
   const whole = { ...data, warnings: [...caveats.warnings], notChecked: [...caveats.notChecked].sort() };
-  if (output === 'json') return print(JSON.stringify(whole, undefined, 2).split('\n'));
-  const { yamlLines } = await import('./yaml.ts');
-  print(yamlLines(whole));
+  if (output === 'json') print(JSON.stringify(whole, undefined, 2).split('\n'));
+  else if (output === 'yaml') print((await import('./yaml.ts')).yamlLines(whole));
+  else printText(caveats, text);
+  return exitFor(isNo, caveats);
 }

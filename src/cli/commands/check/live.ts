@@ -24,7 +24,7 @@ const MAX_TREE_LINES = 2 * MAX_LISTED;
 
 /** What the cluster knows of the rules' kinds. Where it knows nothing, `offline` answers. */
 export async function liveSurroundings(
-  { client, discovery, caveats }: Session,
+  { client, caveats }: Session,
   rules: readonly RuleInFile[],
   offline: Surroundings,
 ): Promise<Surroundings> {
@@ -34,7 +34,7 @@ export async function liveSurroundings(
     rules.flatMap(({ rule }) => needsOf(rule).map(({ kind }) => [versionedKindKey(kind), kind] as const)),
   );
   const entries = [...kinds].map(async ([key, kind]) => {
-    const resource = isWildcard(kind) ? undefined : await discovery.resolve(kind);
+    const resource = isWildcard(kind) ? undefined : await client.discovery.resolve(kind);
     // The paths are tried on the objects too, so a schema that may not be read is no gap.
     const schema = resource && (await schemas.schemaOf(resource).catch(() => undefined));
     return [key, { resource, schema }] as const;

@@ -6,14 +6,7 @@ import type { Budgets, Decision } from '../../../decisions/decision.ts';
 import { allowsReplay, type Hold } from '../../../holds/hold.ts';
 import { matchesOf, usageState } from '../../../holds/usage-holds.ts';
 import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
-import {
-  describeObject,
-  identityOf,
-  isTerminating,
-  kindKey,
-  type Identity,
-  type KubeObject,
-} from '../../../kube/objects.ts';
+import { identityOf, isTerminating, kindKey, type Identity, type KubeObject } from '../../../kube/objects.ts';
 import { isNamespace } from '../../../kube/resources.ts';
 import { RuleBook } from '../../../policy/rule-book.ts';
 import { AfterView } from '../../../views/after-view.ts';
@@ -22,11 +15,13 @@ import type { Examiner } from '../../session/examiner.ts';
 import { blocks, CRD_FINALIZER } from '../../session/finalizers.ts';
 import { isSwitchedOff } from '../../session/installation.ts';
 import type { Found } from '../../session/inventory.ts';
+import { ownerOf } from '../../session/owners.ts';
 import { policyTargets } from '../../session/policy-targets.ts';
 import { queuedDeletion } from '../../session/queued-deletion.ts';
 import type { Session } from '../../session/session.ts';
+import { titleOf } from '../../terminal/names.ts';
 import { SupposedSpending } from './spending.ts';
-import { deletionsUnderWay, ownCascade, ownerOf, sourcesOf, type UnderWay } from './under-way.ts';
+import { deletionsUnderWay, ownCascade, sourcesOf, type UnderWay } from './under-way.ts';
 
 export type Cascade = 'background' | 'foreground' | 'orphan';
 export type Cause = 'requested' | 'owner' | 'namespace' | 'crd' | 'cleanup' | 'usage' | 'queued' | 'resumed';
@@ -227,7 +222,7 @@ export class Simulation {
     for (const { rule, target } of await policyTargets(examiner, removal.object)) {
       if (rule.cleanup.length === 0) continue;
       names.push(...finalizersCarried(rule, target));
-      const what = `the cleanup of ${describeObject(identityOf(target))}`;
+      const what = `the cleanup of ${titleOf(target)}`;
       const { current, deferred } =
         (await examiner.attempt(what, cleanupProgress(examiner.snapshot, rule, target))) ?? {};
       awaited.push(...(current?.dependents ?? []));
@@ -255,7 +250,7 @@ export class Simulation {
         if (removal) return letsGo(removal);
         return (await ownerOf(this.#view, object, reference)) === 'gone';
       });
-      const all = await examiner.attempt(`the owners of ${describeObject(identityOf(object))}`, Promise.all(verdicts));
+      const all = await examiner.attempt(`the owners of ${titleOf(object)}`, Promise.all(verdicts));
       if (!all?.every(Boolean)) continue;
       this.#add(object, 'owner', owner, owner.cascade === 'foreground' ? 'foreground' : ownCascade(object));
     }

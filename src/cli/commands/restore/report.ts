@@ -1,4 +1,4 @@
-import { parse, stringify } from 'yaml';
+import { parse } from 'yaml';
 import { withNewOwners } from '../../../archive/restore/carry-out.ts';
 import type { Plan } from '../../../archive/restore/plan.ts';
 import type { Outcome, Step } from '../../../archive/restore/step.ts';
@@ -6,30 +6,20 @@ import { stringifyJson } from '../../../kube/json.ts';
 import { describeObject } from '../../../kube/objects.ts';
 import { counted } from '../../../reporting/text.ts';
 import type { OutputFlags } from '../../flags.ts';
-import { reference } from '../../terminal/hold-report.ts';
 import { tableLines } from '../../terminal/layout.ts';
+import { reference } from '../../terminal/names.ts';
 import { EXIT, paragraphs, print, section, type Exit, type Line } from '../../terminal/output.ts';
+import { yamlLines } from '../../terminal/yaml.ts';
 
 const OUTCOMES: readonly Outcome[] = ['restored', 'already there', 'left to its controller', 'name taken', 'failed'];
 
-const NO_COPY = 'These went too, and have no copy:';
-
 export function isComplete({ waves, gaps }: Plan): boolean {
-  return gaps.length === 0 && !waves.flat().some(isNotBack);
+  return gaps.length === 0 && !waves.flat().some(({ outcome }) => outcome === 'failed' || outcome === 'name taken');
 }
 
-export function planLines({ waves, gaps }: Plan): Line[] {
-  const steps = waves.flat();
-  const toCreate = steps.filter(({ outcome }) => !outcome).length;
-  return paragraphs(
-    [{ text: `${counted(toCreate, 'object')} will be created, in this order:`, tone: 'heading' }],
-    tableLines(
-      ['OBJECT', 'PLAN'],
-      steps.map((step) => [titleOf(step), step.outcome ?? 'create']),
-    ),
-    section('Note:', noteLines(steps)),
-    section(NO_COPY, gaps),
-  );
+export function planLines(plan: Plan, toCreate: number): Line[] {
+  const heading = `${counted(toCreate, 'object')} will be created, in this order:`;
+  return paragraphs([{ text: heading, tone: 'heading' }], stepLines(plan, 'PLAN'));
 }
 
 export function resultLines(plan: Plan): Line[] {
@@ -38,15 +28,9 @@ export function resultLines(plan: Plan): Line[] {
     const count = steps.filter((step) => step.outcome === outcome).length;
     return count > 0 ? [`${count} ${outcome}`] : [];
   });
-  return paragraphs(
-    tableLines(
-      ['OBJECT', 'RESULT'],
-      steps.map((step) => [titleOf(step), step.outcome ?? '']),
-    ),
-    section('Note:', noteLines(steps)),
-    section(NO_COPY, plan.gaps),
-    [{ text: `${tally.join(', ')}.`, tone: isComplete(plan) ? 'good' : 'bad' }],
-  );
+  return paragraphs(stepLines(plan, 'RESULT'), [
+    { text: `${tally.join(', ')}.`, tone: isComplete(plan) ? 'good' : 'bad' },
+  ]);
 }
 
 export function restoreData(plan: Plan): object {
@@ -65,30 +49,23 @@ export function printManifests({ waves, uids, gaps }: Plan, { output }: OutputFl
   const items = steps.flatMap(({ manifest, outcome }) =>
     manifest && outcome !== 'failed' ? [withNewOwners(manifest, uids)] : [],
   );
-  // Kubernetes reads YAML 1.1. In double quotes, the escapes that `print` writes mean the characters that they replace.
-  const style = {
-    version: '1.1',
-    defaultStringType: 'QUOTE_DOUBLE',
-    defaultKeyType: 'PLAIN',
-    doubleQuotedAsJSON: true,
-  } as const;
-  const text =
+  // Kubernetes reads YAML 1.1.
+  const lines =
     output === 'json'
-      ? stringifyJson({ apiVersion: 'v1', kind: 'List', items })
-      : items.map((item) => `---\n${stringify(parse(stringifyJson(item), { intAsBigInt: true }), style)}`).join('');
-  print(text.trimEnd().split('\n'));
-  print(paragraphs(section('Note:', noteLines(steps)), section(NO_COPY, gaps)), process.stderr);
+      ? [stringifyJson({ apiVersion: 'v1', kind: 'List', items })]
+      : items.flatMap((item) => ['---', ...yamlLines(parse(stringifyJson(item), { intAsBigInt: true }), '1.1')]);
+  print(lines);
+  print(remarkLines(steps, gaps), process.stderr);
   return items.length < steps.length || gaps.length > 0 ? EXIT.no : EXIT.fine;
 }
 
-function isNotBack({ outcome }: Step): boolean {
-  return outcome === 'failed' || outcome === 'name taken';
+function stepLines({ waves, gaps }: Plan, column: string): Line[] {
+  const steps = waves.flat();
+  const rows = steps.map(({ deleted, outcome }) => [describeObject(deleted.entry), outcome ?? 'create']);
+  return paragraphs(tableLines(['OBJECT', column], rows), remarkLines(steps, gaps));
 }
 
-function noteLines(steps: readonly Step[]): string[] {
-  return steps.flatMap((step) => step.notes.map((note) => `${titleOf(step)}: ${note}`));
-}
-
-function titleOf({ deleted }: Step): string {
-  return describeObject(deleted.entry);
+function remarkLines(steps: readonly Step[], gaps: Plan['gaps']): Line[] {
+  const notes = steps.flatMap(({ deleted, notes }) => notes.map((note) => `${describeObject(deleted.entry)}: ${note}`));
+  return paragraphs(section('Note:', notes), section('These went too, and have no copy:', gaps));
 }

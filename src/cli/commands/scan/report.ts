@@ -1,8 +1,8 @@
 import { describeObject, kindKey, type Identity } from '../../../kube/objects.ts';
 import { counted } from '../../../reporting/text.ts';
 import { describeScope } from '../../session/session.ts';
-import { reference } from '../../terminal/hold-report.ts';
 import { MAX_LISTED, tableLines, treeLines } from '../../terminal/layout.ts';
+import { reference } from '../../terminal/names.ts';
 import { paragraphs, section, type Line } from '../../terminal/output.ts';
 import type { Dangling, Reference } from './dangling.ts';
 

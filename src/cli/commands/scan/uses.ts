@@ -1,9 +1,10 @@
 import { messageOf } from '../../../kube/errors.ts';
-import { describeObject, identityOf, isTerminating, kindKey, type KubeObject } from '../../../kube/objects.ts';
+import { describeObject, isTerminating, kindKey, type KubeObject } from '../../../kube/objects.ts';
 import { matchesSelector } from '../../../kube/selector.ts';
 import type { DeletionRule } from '../../../policy/deletion-rule.ts';
 import { identityOfRow, isFailure } from '../../../policy/projection.ts';
 import { homeOf, isExcluded, type Boundaries } from '../../../views/snapshot.ts';
+import { titleOf } from '../../terminal/names.ts';
 import type { Caveats } from '../../terminal/output.ts';
 import type { Reference } from './dangling.ts';
 import type { Listings } from './listing.ts';
@@ -47,7 +48,7 @@ export function usesOf(policies: readonly ServedPolicy[], listings: Listings, sc
         if (!isAllRead) use.isInDoubt = true;
         findHolders(use, policy, listings, object, caveats);
       } catch (error) {
-        caveats.notChecked.add(`${policy.rule.title}, for ${describeObject(identityOf(object))}: ${messageOf(error)}`);
+        caveats.notChecked.add(`${policy.rule.title}, for ${titleOf(object)}: ${messageOf(error)}`);
         use.isInDoubt = true;
       }
       uses.set(uid, use);

@@ -11,7 +11,7 @@ import { finalizersCarried } from '../../../cleanup/steps.ts';
 import { claimOf } from '../../../controllers/finalizers/disown.ts';
 import { statusOf } from '../../../controllers/finalizers/stored-policy.ts';
 import { messageOf } from '../../../kube/errors.ts';
-import { describeObject, groupOf, identityOf, kindKey, type KubeObject } from '../../../kube/objects.ts';
+import { groupOf, kindKey, type KubeObject } from '../../../kube/objects.ts';
 import type { Rule } from '../../../policy/compile.ts';
 import type { FinalizerClaim } from '../../../policy/finalizer-rule.ts';
 import { RuleBook } from '../../../policy/rule-book.ts';
@@ -19,6 +19,7 @@ import { isExcluded, type Boundaries } from '../../../views/snapshot.ts';
 import { readRules } from '../../../views/watched-rules.ts';
 import { Inventory, type Found } from '../../session/inventory.ts';
 import type { Session } from '../../session/session.ts';
+import { titleOf } from '../../terminal/names.ts';
 
 export interface Finalized extends Found {
   readonly names: readonly string[];
@@ -45,7 +46,7 @@ interface Claimant {
 
 /** From fresh reads each time. */
 export async function findLeftovers(session: Session, boundaries: Boundaries): Promise<Leftovers> {
-  const { client, discovery, caveats } = session;
+  const { client, caveats } = session;
   const rules = new RuleBook(await readRules(client));
   // A policy that never worked gave its name to no object. Those that carry it have it from somebody else.
   const claimants = rules.all.flatMap((rule): Claimant[] => {
@@ -59,7 +60,7 @@ export async function findLeftovers(session: Session, boundaries: Boundaries): P
     ...rules.policies.flatMap(({ seals, enforced }) => (seals.length > 0 && enforced) || []),
   ];
 
-  const inventory = new Inventory(client, discovery, caveats);
+  const inventory = new Inventory(client, caveats);
   const unread = new Set<string>();
   const found = await inventory.search({
     keep: (object) => hasRecord(object) || hasClaims(object) || Boolean(object.metadata.finalizers?.length),
@@ -78,7 +79,7 @@ export async function findLeftovers(session: Session, boundaries: Boundaries): P
       const finalized = await ownedOn(session, each, ofKind);
       if (finalized.names.length > 0) onTargets.push(finalized);
     } catch (error) {
-      unseen.push(`${describeObject(identityOf(each.object))} could not be read: ${messageOf(error)}`);
+      unseen.push(`${titleOf(each.object)} could not be read: ${messageOf(error)}`);
     }
   }
   const onRules = found
@@ -98,14 +99,10 @@ export async function findLeftovers(session: Session, boundaries: Boundaries): P
 }
 
 /** A name that another policy wants kept is not Kubehold's to take off. */
-async function ownedOn(
-  { client, examiner }: Session,
-  found: Found,
-  claimants: readonly Claimant[],
-): Promise<Finalized> {
+async function ownedOn({ client, view }: Session, found: Found, claimants: readonly Claimant[]): Promise<Finalized> {
   const reads = claimants.map(async ({ rule, claim }) => {
     const needsFields = rule.type === 'finalizer' && rule.nameExpression && !rule.metadataOnly;
-    const resource = needsFields ? await examiner.snapshot.view.resource(claim.target) : undefined;
+    const resource = needsFields ? await view.resource(claim.target) : undefined;
     const target = resource ? await client.get(resource, found.object.metadata) : found.object;
     return { claim, names: target ? finalizersCarried(claim, target) : [] };
   });

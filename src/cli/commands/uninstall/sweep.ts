@@ -4,14 +4,14 @@ import { isLabelled } from '../../../api/record.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { hasCode, messageOf, unless } from '../../../kube/errors.ts';
 import { changeFinalizers } from '../../../kube/finalizer-patch.ts';
-import { describeObject, identityOf } from '../../../kube/objects.ts';
 import { pause } from '../../../kube/time.ts';
 import { counted } from '../../../reporting/text.ts';
 import type { Boundaries } from '../../../views/snapshot.ts';
 import { AT_ONCE, type Found } from '../../session/inventory.ts';
+import { removeRecord } from '../../session/queue.ts';
 import type { Session } from '../../session/session.ts';
+import { titleOf } from '../../terminal/names.ts';
 import { print, section } from '../../terminal/output.ts';
-import { removeRecord } from '../cancel.ts';
 import { findLeftovers, type Finalized } from './leftovers.ts';
 
 /** For a moment after its deletion an API server may still call a webhook, which can fail a write or undo it. */
@@ -28,17 +28,17 @@ export async function sweep(session: Session, boundaries: Boundaries): Promise<s
   const each = <T extends Found>(all: readonly T[], remove: (one: T) => Promise<void>): Promise<unknown> =>
     pMap(
       all,
-      (one) => remove(one).catch((error: unknown) => void problems.push(`${titleOf(one)}: ${messageOf(error)}`)),
+      (one) => remove(one).catch((error: unknown) => void problems.push(`${titleOf(one.object)}: ${messageOf(error)}`)),
       { concurrency: AT_ONCE },
     );
   const drop = async (one: Found): Promise<void> => {
     try {
       await removeRecord(client, one);
-      dropped.add(titleOf(one));
+      dropped.add(titleOf(one.object));
     } catch (error) {
       // Without its label an annotation is inert. Controllers copy it to kinds that Kubehold may only read.
       if (isLabelled(one.object) || !hasCode(error, 403)) throw error;
-      copies.add(titleOf(one));
+      copies.add(titleOf(one.object));
     }
   };
   const unclaim = async (one: Found): Promise<void> => {
@@ -46,18 +46,18 @@ export async function sweep(session: Session, boundaries: Boundaries): Promise<s
     const removal = claimsRemoval(Object.keys(metadata.annotations ?? {}).filter(isClaimsKey));
     await unless([404], client.mergePatch(one.resource, metadata, { metadata: removal })).catch((error: unknown) => {
       if (metadata.labels?.[CLAIMED_LABEL] || !hasCode(error, 403)) throw error;
-      copies.add(titleOf(one));
+      copies.add(titleOf(one.object));
     });
   };
   const release = async (one: Finalized): Promise<void> => {
     await takeOff(client, one);
-    released.add(titleOf(one));
+    released.add(titleOf(one.object));
   };
 
   for (let pass = 1; ; pass++) {
     const { intents, onTargets, onRules, unseen, ...found } = await findLeftovers(session, boundaries);
-    const records = found.records.filter((one) => !copies.has(titleOf(one)));
-    const claimed = found.claimed.filter((one) => !copies.has(titleOf(one)));
+    const records = found.records.filter((one) => !copies.has(titleOf(one.object)));
+    const claimed = found.claimed.filter((one) => !copies.has(titleOf(one.object)));
     const earlier = [...records, ...claimed, ...intents, ...onTargets];
     const left = unseen.length > 0 ? earlier : [...earlier, ...onRules];
     if (left.length === 0 || pass > MAX_PASSES) {
@@ -66,7 +66,7 @@ export async function sweep(session: Session, boundaries: Boundaries): Promise<s
       if (left.length === 0) return [...unseen];
       return [
         ...unseen,
-        ...(problems.length > 0 ? problems : left.map((one) => `${titleOf(one)}: it keeps coming back`)),
+        ...(problems.length > 0 ? problems : left.map((one) => `${titleOf(one.object)}: it keeps coming back`)),
       ];
     }
     problems = [];
@@ -78,10 +78,6 @@ export async function sweep(session: Session, boundaries: Boundaries): Promise<s
     if (earlier.length + unseen.length === 0) await each(onRules, release);
     else await pause(BETWEEN_PASSES_MS);
   }
-}
-
-export function titleOf({ object }: Pick<Found, 'object'>): string {
-  return describeObject(identityOf(object));
 }
 
 async function withdraw(client: KubeClient, { resource, object }: Found): Promise<void> {

@@ -1,10 +1,17 @@
 import { OVERRIDE_VERB } from '../../../decisions/override.ts';
 import type { Hold } from '../../../holds/hold.ts';
-import { describeObject, identityOf, kindKey, type Identity, type KubeObject } from '../../../kube/objects.ts';
+import {
+  controllerOf,
+  describeObject,
+  identityOf,
+  kindKey,
+  type Identity,
+  type KubeObject,
+} from '../../../kube/objects.ts';
 import { shellWord } from '../../../reporting/text.ts';
 import type { HoldGraph, Node } from '../../session/hold-graph.ts';
 import { rulesNotToOverride } from '../../session/override-rights.ts';
-import { ownersOf } from '../../session/owners.ts';
+import { ownerOf } from '../../session/owners.ts';
 import type { Session } from '../../session/session.ts';
 import { lossOf, type Step } from './steps.ts';
 
@@ -97,12 +104,12 @@ async function stepToEnd(
 }
 
 /** Where an edit lasts: the last controller up the chain that can be read. */
-async function topController({ examiner }: Session, object: KubeObject): Promise<Identity> {
+async function topController({ view }: Session, object: KubeObject): Promise<Identity> {
   let top = object;
   for (let depth = 0; depth < MAX_CONTROLLERS; depth++) {
-    const owners = await ownersOf(examiner.snapshot.view, top, ({ controller }) => controller === true).catch(() => []);
-    const next = owners[0]?.object;
-    if (!next) break;
+    const controller = controllerOf(top);
+    const next = controller && (await ownerOf(view, top, controller).catch(() => undefined));
+    if (typeof next !== 'object') break;
     top = next;
   }
   return identityOf(top);
