@@ -1,5 +1,7 @@
 import { Option } from 'commander';
-import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
+import type { Quorum } from '../../decisions/approvals.ts';
+import type { Hold } from '../../holds/hold.ts';
+import { describeObject, identityOf } from '../../kube/objects.ts';
 import { isNamespace } from '../../kube/resources.ts';
 import { counted } from '../../reporting/text.ts';
 import {
@@ -11,16 +13,15 @@ import {
   type OutputFlags,
   type Syntax,
 } from '../flags.ts';
-import { archivedAmong } from '../session/copies.ts';
-import { lookUp } from '../session/lookup.ts';
+import { lookUp, lookUpFiles } from '../session/lookup.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { budgetData, budgetLines, claimedQuorums, quorumData, quorumLine } from '../terminal/brake-report.ts';
 import { holdData, holdText } from '../terminal/hold-report.ts';
-import { readManifests } from '../terminal/input.ts';
 import { abridged, byText, treeLines, type Branch } from '../terminal/layout.ts';
 import { reference, titleOf } from '../terminal/names.ts';
 import { paragraphs, printAnswer, type Exit, type Line } from '../terminal/output.ts';
-import { isBraked, Simulation, type Cascade, type Cause, type Removal } from './preview/simulation.ts';
+import { archivedAmong, isBraked, type Cascade, type Cause, type Removal } from './preview/removals.ts';
+import { Simulation } from './preview/simulation.ts';
 
 interface PreviewFlags extends ClusterFlags, OutputFlags {
   readonly filename?: readonly string[];
@@ -59,7 +60,9 @@ export async function run(flags: PreviewFlags, words: readonly string[]): Promis
   if (!words[0] === !flags.filename) throw new Error('give either TYPE/NAME or -f PATH');
   const session = await openSession(flags);
   const { examiner, caveats } = session;
-  const requested = flags.filename ? await objectsIn(session, flags.filename) : [(await lookUp(session, words)).object];
+  const requested = flags.filename
+    ? await lookUpFiles(session, flags.filename)
+    : [(await lookUp(session, words)).object];
   const permanent = requested.filter((object) => isNamespace(object) && PERMANENT.includes(object.metadata.name));
   for (const { metadata } of permanent)
     caveats.warnings.add(`Kubernetes never deletes the namespace ${metadata.name}.`);
@@ -103,32 +106,9 @@ export async function run(flags: PreviewFlags, words: readonly string[]): Promis
   }));
   const refused = permanent.length > 0 || objects.some((each) => each.refused);
   const trees = roots.map((root) => treeLines(branchOf(root)));
-  const text = paragraphs(
-    [headline(session, removals, permanent.length)],
-    ...trees,
-    archiveLines(session, removals, archived),
-  );
+  const verdict = headline(session, removals, permanent.length);
+  const text = paragraphs([verdict], ...trees, archiveLines(session, removals, archived));
   return printAnswer(flags, caveats, { data: { refused, objects }, text, isNo: refused });
-}
-
-async function objectsIn({ view, namespace, caveats }: Session, paths: readonly string[]): Promise<KubeObject[]> {
-  const documents = await readManifests(paths);
-  if (documents.length === 0) throw new Error(`there is no object in ${paths.join(', ')}`);
-  const reads = documents.map(async (document) => {
-    const { apiVersion, kind, metadata } = document.object;
-    const resource = await view.resource({ apiVersion, kind }, { metadataOnly: true });
-    const home = resource?.namespaced ? (metadata['namespace'] as string | undefined) || namespace : undefined;
-    const identity = { apiVersion, kind, namespace: home, name: metadata.name };
-    const object = resource && (await view.get(resource, identity, { metadataOnly: true }));
-    const absence = resource
-      ? `there is no ${describeObject(identity)}`
-      : `the cluster has no ${kind} in ${apiVersion}`;
-    if (!object) caveats.warnings.add(`${document.locate([])}: ${absence}.`);
-    return object ?? [];
-  });
-  const objects = (await Promise.all(reads)).flat();
-  if (objects.length > 0) return objects;
-  throw new Error(`the cluster has none of the objects in ${paths.join(', ')}; is ${namespace} the right namespace?`);
 }
 
 /** Nothing where there is no archive to speak of. */
@@ -157,11 +137,11 @@ function headline({ caveats }: Session, removals: readonly Removal[], permanent:
   return { text: `${tally}${rest}.`, tone: rest ? 'unsure' : 'heading' };
 }
 
-function holdsOf({ holds, refusedBy, restoredFor = [] }: Removal): Removal['holds'] {
+function holdsOf({ holds, refusedBy, restoredFor }: Removal): readonly Hold[] {
   return refusedBy.length > 0 ? refusedBy : [...holds, ...restoredFor];
 }
 
-function isRestored({ state, restoredFor = [] }: Removal): boolean {
+function isRestored({ state, restoredFor }: Removal): boolean {
   return state === 'gone' && restoredFor.length > 0;
 }
 
@@ -169,7 +149,7 @@ function isRefused(removal: Removal): boolean {
   return removal.refusedBy.length > 0 || isBraked(removal);
 }
 
-function quorumsFor(removal: Removal): ReturnType<typeof claimedQuorums> {
+function quorumsFor(removal: Removal): Quorum[] {
   return claimedQuorums(removal.object, holdsOf(removal));
 }
 

@@ -1,8 +1,10 @@
 import { FROZEN_ANNOTATION, INSTALLATION_NAME } from '../../api/names.ts';
+import type { Stored } from '../../archive/format.ts';
 import { readFreeze } from '../../decisions/freeze.ts';
 import { unless } from '../../kube/errors.ts';
-import { isTerminating, type Resource } from '../../kube/objects.ts';
+import { describeObject, isTerminating, type Resource } from '../../kube/objects.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
+import { counted } from '../../reporting/text.ts';
 import {
   changeOptions,
   connectionOptions,
@@ -15,14 +17,14 @@ import {
   type Syntax,
 } from '../flags.ts';
 import { boundariesOf } from '../session/installation.ts';
+import type { Found } from '../session/inventory.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { abridged, treeLines, type Branch } from '../terminal/layout.ts';
 import { titleOf } from '../terminal/names.ts';
 import { EXIT, paragraphs, print, section, type Exit, type Line } from '../terminal/output.ts';
-import { archiveLines } from './uninstall/archive.ts';
+import { cancelPendingRestores, readArchiveContents, type ArchiveContents } from './uninstall/archive.ts';
 import { findLeftovers, type Finalized, type Leftovers } from './uninstall/leftovers.ts';
-import { cancelPendingRestores, findPendingRestores, titlesOf } from './uninstall/pending-restores.ts';
 import { excludedBy, readDeployments, requireServerIn, stopServer, type Deployment } from './uninstall/stop-server.ts';
 import { sweep } from './uninstall/sweep.ts';
 
@@ -49,13 +51,13 @@ export const syntax: Syntax = {
  * record whose Usage has gone.
  */
 export async function run(flags: UninstallFlags): Promise<Exit> {
-  const session = await openSession(flags);
+  const own = { ...flags, kubeholdNamespace: flags.namespace };
+  const session = await openSession(own);
   const { client, installation } = session;
   if (flags.namespace && installation.namespace && flags.namespace !== installation.namespace) {
     throw new Error(`Kubehold runs in namespace ${installation.namespace}, not in ${flags.namespace}`);
   }
-  const own = { ...flags, kubeholdNamespace: flags.namespace };
-  const { ownNamespace } = boundariesOf(own, installation);
+  const { ownNamespace } = session.examiner.snapshot;
   const deployments = await readDeployments(client, ownNamespace);
   if (deployments.length === 0 && !installation.namespace) await requireServerIn(client, ownNamespace);
   const excludedNamespaces = installation.excludedNamespaces ?? excludedBy(deployments);
@@ -66,21 +68,14 @@ export async function run(flags: UninstallFlags): Promise<Exit> {
     const exists = await client.get(resource, OWN, { metadataOnly: true });
     if (exists && (await client.delete(resource, OWN, { dryRun: ['All'] }))) configurations.push(resource);
   }
-  const forgetAll = forCopying(`kubectl hold forget --all -A --kubehold-namespace ${ownNamespace}`, flags);
   const planned = await findLeftovers(session, boundaries);
-  const restores = titlesOf(await findPendingRestores(session, ownNamespace));
-  const freeze = await unless([403], readFreeze({ view: session.examiner.snapshot.view, ownNamespace }));
-  const endFreeze = forCopying(`kubectl annotate namespace ${ownNamespace} ${FROZEN_ANNOTATION}-`, flags);
+  const archive = await readArchiveContents(session);
+  const freeze = await unless([403], readFreeze(session.examiner.snapshot));
   print(
     paragraphs(
-      planLines(deployments, configurations, planned, restores),
-      await archiveLines(client, ownNamespace, forgetAll),
-      freeze === undefined
-        ? []
-        : [
-            `The freeze stays on namespace ${ownNamespace}, and would apply to a new installation: ${freeze}`,
-            `To end it: ${endFreeze}`,
-          ],
+      planLines(deployments, configurations, planned, titlesOf(archive?.pending ?? [])),
+      archiveLines(archive, ownNamespace, flags),
+      freeze === undefined ? [] : freezeLines(freeze, ownNamespace, flags),
       section('Not checked:', [...session.caveats.notChecked]),
     ),
   );
@@ -93,18 +88,12 @@ export async function run(flags: UninstallFlags): Promise<Exit> {
       print([`Deleted ${resource.kind} ${OWN.name}.`]);
     }
     const problems = await sweep(session, boundaries);
-    const cancelled = titlesOf(await cancelPendingRestores(session, ownNamespace));
-    print(
-      section(
-        'These were deleted and will not come back by themselves. If they are needed, run kubectl hold restore:',
-        cancelled,
-      ),
-    );
+    const lost =
+      'These were deleted and will not come back by themselves. If they are needed, run kubectl hold restore:';
+    print(section(lost, titlesOf(await cancelPendingRestores(session))));
     if (problems.length > 0) {
-      print([
-        '',
-        ...section('Not finished. Mend this, or use an account with more rights, and run it again:', problems),
-      ]);
+      const heading = 'Not finished. Mend this, or use an account with more rights, and run it again:';
+      print(['', ...section(heading, problems)]);
       return EXIT.couldNotAnswer;
     }
     const limit = session.caveats.notChecked.size > 0 ? ' on the kinds that could be checked' : '';
@@ -124,26 +113,18 @@ function planLines(
 ): Line[] {
   const { records, claimed, intents, onTargets, onRules } = leftovers;
   const finalized = [...onTargets, ...onRules];
-  const group = (text: string, children: Branch[]): Branch[] =>
-    children.length > 0 ? [{ text, children: abridged(children) }] : [];
-  const carrying = (each: Finalized): Branch => ({ text: `${titleOf(each.object)}: ${each.names.join(', ')}` });
+  const group = (text: string, items: string[]): Branch[] =>
+    items.length > 0 ? [{ text, children: abridged(items.map((item) => ({ text: item }))) }] : [];
+  const named = ({ object }: Found): string => titleOf(object);
+  const carrying = ({ object, names }: Finalized): string => `${titleOf(object)}: ${names.join(', ')}`;
   const children = [
     { text: 'stop the server', children: deployments.map((object) => ({ text: `scale ${titleOf(object)} to 0` })) },
     ...configurations.map(({ kind }) => ({
       text: `delete ${kind} ${OWN.name}${kind === VALIDATING_WEBHOOKS.kind ? ', which also lifts the guard on its namespace and CRDs' : ''}`,
     })),
-    ...group(
-      'drop the record of a queued deletion, and keep the object',
-      [...records, ...intents].map((each) => ({ text: titleOf(each.object) })),
-    ),
-    ...group(
-      'take the claims of Sealed off',
-      claimed.map((each) => ({ text: titleOf(each.object) })),
-    ),
-    ...group(
-      'cancel a pending restore, and keep the copy',
-      restores.map((text) => ({ text })),
-    ),
+    ...group('drop the record of a queued deletion, and keep the object', [...records, ...intents].map(named)),
+    ...group('take the claims of Sealed off', claimed.map(named)),
+    ...group('cancel a pending restore, and keep the copy', restores),
     ...group('take its finalizers off', finalized.filter(({ object }) => !isTerminating(object)).map(carrying)),
     ...group(
       'take its finalizers off objects that are being deleted already, which lets them go with no further cleanup',
@@ -153,4 +134,26 @@ function planLines(
   return paragraphs(treeLines({ text: 'Uninstalling will, in this order:', children }), [
     'After that nothing is guarded. A controller that keeps retrying a refused deletion will then succeed.',
   ]);
+}
+
+function archiveLines(archive: ArchiveContents | undefined, namespace: string, flags: ClusterFlags): string[] {
+  const place = `in the Secrets of namespace ${namespace}`;
+  if (!archive) return [`The archive, if there is one, stays ${place}, and goes with that namespace.`];
+  if (archive.copies === 0) return [];
+  const forgetAll = forCopying(`kubectl hold forget --all -A --kubehold-namespace ${namespace}`, flags);
+  return [
+    `The archive stays: ${counted(archive.copies, 'copy', 'copies')}, ${place}. They can still be restored, and no longer expire.`,
+    `Deleting that namespace drops them, and so does: ${forgetAll}`,
+  ];
+}
+
+function freezeLines(freeze: string, namespace: string, flags: ClusterFlags): string[] {
+  return [
+    `The freeze stays on namespace ${namespace}, and would apply to a new installation: ${freeze}`,
+    `To end it: ${forCopying(`kubectl annotate namespace ${namespace} ${FROZEN_ANNOTATION}-`, flags)}`,
+  ];
+}
+
+function titlesOf(pending: readonly Stored[]): string[] {
+  return pending.flatMap(({ index }) => index.entries.map(describeObject));
 }

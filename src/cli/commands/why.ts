@@ -4,7 +4,6 @@ import { describeObject, identityOf, isTerminating } from '../../kube/objects.ts
 import { skipsAdmission } from '../../policy/flaws.ts';
 import { resumeCommand } from '../../reporting/budgets.ts';
 import { restoreOutlook } from '../../reporting/restores.ts';
-import { shellWord } from '../../reporting/text.ts';
 import { isExcluded } from '../../views/snapshot.ts';
 import {
   clusterOptions,
@@ -21,21 +20,22 @@ import { deleteInDryRun } from '../session/dry-run.ts';
 import { finalizerBranch, finalizersOf } from '../session/finalizers.ts';
 import { HoldGraph, type Node } from '../session/hold-graph.ts';
 import { isSwitchedOff } from '../session/installation.ts';
+import type { Found } from '../session/inventory.ts';
 import { lookUp } from '../session/lookup.ts';
 import { refusedCollection } from '../session/owners.ts';
 import { describeQueued, queuedDeletion } from '../session/queued-deletion.ts';
 import { openSession, type Session } from '../session/session.ts';
-import { terminationBranches, Terminations, terminationTitle, type Termination } from '../session/termination.ts';
+import { terminationBranches, Terminations, terminationTitle } from '../session/termination.ts';
 import { budgetData, budgetLines, claimedQuorums, quorumData, quorumLine } from '../terminal/brake-report.ts';
 import { graphData, holdBranches, reasonLines } from '../terminal/hold-report.ts';
 import { treeLines } from '../terminal/layout.ts';
-import { reference } from '../terminal/names.ts';
-import { paragraphs, printAnswer, section, type Exit, type Line } from '../terminal/output.ts';
+import { reference, titleOf } from '../terminal/names.ts';
+import { paragraphs, printAnswer, section, type Answer, type Exit, type Line } from '../terminal/output.ts';
 import { adviceLines, stepLines } from './why/advice.ts';
 import { alternativesFor } from './why/alternatives.ts';
-import { confirms, dryRunHeadline, dryRunLines, GENERAL_ADVICE, STATES } from './why/by-dry-run.ts';
+import { confirms, dryRunHeadline, dryRunLines, GENERAL_ADVICE } from './why/by-dry-run.ts';
 import { warnOfFalseComfort } from './why/false-comfort.ts';
-import { lossOf, stepsToDelete, type Step } from './why/steps.ts';
+import { stepsToDelete, stepsToFinish } from './why/steps.ts';
 
 export const syntax: Syntax = {
   arguments: objectArguments(),
@@ -45,38 +45,31 @@ export const syntax: Syntax = {
 
 export async function run(flags: ClusterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
-  const { examiner, caveats } = session;
   const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session, flags)]);
+  const answer = await (isTerminating(found.object) ? whyNotGone(session, found) : whyHeld(session, found, flags));
+  const data = { object: reference(identityOf(found.object)), ...answer.data };
+  return printAnswer(flags, session.caveats, { ...answer, data });
+}
+
+async function whyNotGone(session: Session, found: Found): Promise<Answer> {
+  const termination = await new Terminations(session).explain(found);
+  const { finalizers, causes, remaining } = termination;
+  const steps = stepsToFinish(session, termination);
+  const text = paragraphs(
+    [{ text: `${titleOf(found.object)} is being deleted, and has not gone yet.`, tone: 'bad' }],
+    treeLines({ text: terminationTitle(termination), children: terminationBranches(termination) }),
+    stepLines('To finish the deletion:', steps),
+  );
+  const data = { state: 'terminating', holds: [], queued: null, finalizers, causes, remaining };
+  // The deletion has been accepted, so nothing is left to say about the answer to it.
+  const verdict = { budgets: [], approvals: [], waits: false, restoreAfter: null, dryRun: null, alternatives: [] };
+  return { data: { ...data, ...verdict, steps }, text, isNo: true };
+}
+
+async function whyHeld(session: Session, found: Found, flags: ClusterFlags): Promise<Answer> {
+  const { examiner, caveats } = session;
   const { object } = found;
   const identity = identityOf(object);
-
-  if (isTerminating(object)) {
-    const termination = await new Terminations(session).explain(found);
-    const { finalizers, causes, remaining } = termination;
-    const steps = stepsToFinish(session, termination);
-    const data = {
-      state: 'terminating',
-      holds: [],
-      queued: null,
-      finalizers,
-      causes,
-      remaining,
-      budgets: [],
-      approvals: [],
-      waits: false,
-      restoreAfter: null,
-      dryRun: null,
-      alternatives: [],
-      steps,
-    };
-    const text = paragraphs(
-      [{ text: `${describeObject(identity)} is being deleted, and has not gone yet.`, tone: 'bad' }],
-      treeLines({ text: terminationTitle(termination), children: terminationBranches(termination) }),
-      stepLines('To finish the deletion:', steps),
-    );
-    return printAnswer(flags, caveats, { data: { object: reference(identity), ...data }, text, isNo: true });
-  }
-
   const [graph, queued, finalizers] = await Promise.all([
     HoldGraph.around(examiner, [{ object, whole: false }]),
     queuedDeletion(examiner, object),
@@ -92,7 +85,7 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
   const spending = budgetLines(budgets, caveats);
   const quorums = claimedQuorums(object, blocking?.holds ?? []);
   const seen = isHeld ? 'held' : braking.length > 0 ? 'braked' : caveats.notChecked.size > 0 ? 'unknown' : 'free';
-  const state = dryRun ? STATES[dryRun.outcome] : seen;
+  const state = dryRun ? (dryRun.outcome === 'allowed' ? 'free' : dryRun.outcome) : seen;
   const steps = isHeld ? await stepsToDelete(session, graph, root) : [];
   const isQueued = queued?.state === 'queued';
   const ways = isHeld ? await alternativesFor(session, graph, root, isQueued) : [];
@@ -107,18 +100,7 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
   if (dryRun) caveats.notChecked.clear();
   const children = [...holdBranches(graph, root), ...finalizers.map(finalizerBranch)];
   const text = paragraphs(
-    [
-      dryRun
-        ? dryRunHeadline(dryRun, root, isQueued)
-        : isHeld
-          ? heldHeadline(session, root, isQueued)
-          : braking.length > 0
-            ? {
-                text: `Nothing holds ${describeObject(identity)}, but a budget would refuse its deletion.`,
-                tone: 'bad',
-              }
-            : unheldHeadline(session, root),
-    ],
+    [dryRun ? dryRunHeadline(dryRun, root, isQueued) : headline(session, root, seen, isQueued)],
     children.length > 0 ? treeLines({ text: describeObject(identity), children }) : [],
     dryRun ? dryRunLines(dryRun, isQueued) : [],
     causes.map((cause): Line => ({ text: `Warning: ${cause}.`, tone: 'unsure' })),
@@ -150,11 +132,21 @@ export async function run(flags: ClusterFlags & OutputFlags, words: readonly str
     alternatives,
     steps,
   };
-  return printAnswer(flags, caveats, {
-    data: { object: reference(identity), ...data },
-    text,
-    isNo: state === 'held' || state === 'braked',
-  });
+  return { data, text, isNo: state === 'held' || state === 'braked' };
+}
+
+function headline(
+  session: Session,
+  root: Node,
+  state: 'held' | 'braked' | 'unknown' | 'free',
+  isQueued: boolean,
+): Line {
+  if (state === 'held') return heldHeadline(session, root, isQueued);
+  if (state !== 'braked') return unheldHeadline(session, root);
+  return {
+    text: `Nothing holds ${describeObject(root.identity)}, but a budget would refuse its deletion.`,
+    tone: 'bad',
+  };
 }
 
 function heldHeadline({ installation }: Session, { identity, decision }: Node, isQueued: boolean): Line {
@@ -173,31 +165,14 @@ function unheldHeadline(
   { identity, object, holds, decision }: Node,
 ): Line {
   const title = describeObject(identity);
-  const { snapshot } = examiner;
   if (caveats.notChecked.size > 0) return { text: `Cannot tell whether ${title} is held.`, tone: 'unsure' };
-  if (decision?.restoring && !isSwitchedOff(installation))
-    return {
-      text: `${title} is in use, but deleting it would be allowed. ${restoreOutlook(identity, decision.restoring)}`,
-      tone: 'unsure',
-    };
+  if (decision?.restoring && !isSwitchedOff(installation)) {
+    const outlook = restoreOutlook(identity, decision.restoring);
+    return { text: `${title} is in use, but deleting it would be allowed. ${outlook}`, tone: 'unsure' };
+  }
   if (holds.length > 0) return { text: `Deleting ${title} would be allowed: no hold on it refuses.`, tone: 'good' };
   let because = '';
-  if (object && isExcluded(snapshot, object)) because = ': Kubehold excludes its namespace';
+  if (object && isExcluded(examiner.snapshot, object)) because = ': Kubehold excludes its namespace';
   else if (installation.webhook === 'missing') because = ": Kubehold's webhook configuration is missing";
   return { text: `Nothing holds ${title}${because}.`, tone: 'good' };
-}
-
-function stepsToFinish({ kubectl }: Session, { object, finalizers, remaining }: Termination): Step[] {
-  const blockers = [
-    ...finalizers.flatMap(({ objects }) => objects.map((awaited) => awaited.object)),
-    ...remaining.filter(({ since, heldBy }) => since !== null || heldBy.length > 0).map((each) => each.object),
-  ];
-  // Releasing is the last resort, so it is offered only where there is nothing else to look into.
-  if (blockers.length > 0)
-    return blockers.map((blocker) => ({ command: kubectl('hold why', blocker), note: null, destroys: null }));
-  return finalizers.map(({ name }) => ({
-    command: kubectl('hold release', object, shellWord(`--finalizer=${name}`)),
-    note: `Releasing ${name} skips its cleanup. Do so only if its owner will not come back.`,
-    destroys: lossOf(object),
-  }));
 }

@@ -1,3 +1,4 @@
+import type { ListOptions } from '../../kube/client.ts';
 import type { ServedResource } from '../../kube/discovery.ts';
 import { unless } from '../../kube/errors.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
@@ -7,8 +8,10 @@ import {
   qualifiedPlural,
   versionOf,
   type Address,
+  type KubeObject,
   type Resource,
 } from '../../kube/objects.ts';
+import { readManifests } from '../terminal/input.ts';
 import type { Found } from './inventory.ts';
 import type { Session } from './session.ts';
 
@@ -30,6 +33,30 @@ export async function lookUp(session: Session, words: readonly string[]): Promis
   throw new Error(
     `there is no ${describeObject({ ...resource, ...address })}${await hint(session, resource, address)}`,
   );
+}
+
+/** The metadata of the objects that the files name. It warns of each that is missing, and throws if all are. */
+export async function lookUpFiles(
+  { view, namespace, caveats }: Session,
+  paths: readonly string[],
+): Promise<KubeObject[]> {
+  const documents = await readManifests(paths);
+  if (documents.length === 0) throw new Error(`there is no object in ${paths.join(', ')}`);
+  const reads = documents.map(async (document) => {
+    const { apiVersion, kind, metadata } = document.object;
+    const resource = await view.resource({ apiVersion, kind }, { metadataOnly: true });
+    const home = resource?.namespaced ? (metadata['namespace'] as string | undefined) || namespace : undefined;
+    const identity = { apiVersion, kind, namespace: home, name: metadata.name };
+    const object = resource && (await view.get(resource, identity, { metadataOnly: true }));
+    const absence = resource
+      ? `there is no ${describeObject(identity)}`
+      : `the cluster has no ${kind} in ${apiVersion}`;
+    if (!object) caveats.warnings.add(`${document.locate([])}: ${absence}.`);
+    return object ?? [];
+  });
+  const objects = (await Promise.all(reads)).flat();
+  if (objects.length > 0) return objects;
+  throw new Error(`the cluster has none of the objects in ${paths.join(', ')}; is ${namespace} the right namespace?`);
 }
 
 /** For an answer of "nothing", which would pass for good news about a mistyped namespace. Throws if there is none. */
@@ -70,7 +97,7 @@ function namesOf({ plural, singular, kind, shortNames }: ServedResource): string
 }
 
 async function hint({ client }: Session, resource: Resource, { namespace, name }: Address): Promise<string> {
-  const list = (options: object): Promise<Found['object'][]> =>
+  const list = (options: ListOptions): Promise<KubeObject[]> =>
     client.list(resource, { ...options, metadataOnly: true }).catch(() => []);
   const names = (await list({ namespace })).map(({ metadata }) => metadata.name);
   const [elsewhere] = namespace ? await list({ fieldSelector: `metadata.name=${name}` }) : [];

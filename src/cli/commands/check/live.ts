@@ -14,8 +14,8 @@ import { HoldGraph } from '../../session/hold-graph.ts';
 import { requireNamespace } from '../../session/lookup.ts';
 import { describeScope, type Session } from '../../session/session.ts';
 import { distinctHolds, forestLines, graphData } from '../../terminal/hold-report.ts';
-import { MAX_LISTED, tableLines } from '../../terminal/layout.ts';
-import { paragraphs, section, type Line } from '../../terminal/output.ts';
+import { MAX_LISTED, shortened, tableLines } from '../../terminal/layout.ts';
+import { paragraphs, section, type Answer } from '../../terminal/output.ts';
 import { withProgress } from '../../terminal/progress.ts';
 import { unmatchedPaths } from './unmatched-paths.ts';
 
@@ -29,7 +29,6 @@ export async function liveSurroundings(
   offline: Surroundings,
 ): Promise<Surroundings> {
   const schemas = new SchemaReader(client);
-
   const kinds = new Map(
     rules.flatMap(({ rule }) => needsOf(rule).map(({ kind }) => [versionedKindKey(kind), kind] as const)),
   );
@@ -59,11 +58,11 @@ export async function tryLive(
   session: Session,
   rules: readonly RuleInFile[],
   namespace: string | undefined,
-): Promise<{ data: object; text: Line[] }> {
-  const { caveats, examiner: live } = session;
+): Promise<Answer> {
+  const { caveats, view } = session;
   await requireNamespace(session, namespace);
   const holding = rules.flatMap(({ rule }) => (rule.type === 'deletion' || rule.type === 'usage' ? [rule] : []));
-  const examiner = new Examiner(snapshotOf(live.snapshot, new RuleBook(holding), live.snapshot.view), caveats, 'files');
+  const examiner = new Examiner(snapshotOf(session.examiner.snapshot, new RuleBook(holding), view), caveats, 'files');
   const [graph, unmatched] = await withProgress(
     () => 'Reading the objects that the rules name',
     Promise.all([HoldGraph.within(examiner, namespace), unmatchedPaths(session, rules, namespace)]),
@@ -87,10 +86,7 @@ export async function tryLive(
     [total],
     rows.length > 1 ? tableLines(['RULE', 'ENFORCEMENT', 'OBJECTS'], rows) : [],
     trees.length > MAX_TREE_LINES ? [...trees.slice(0, MAX_TREE_LINES), '... -o yaml has them all.'] : trees,
-    section(
-      'Paths that match nothing:',
-      misses.length > MAX_LISTED ? [...misses.slice(0, MAX_LISTED), `and ${misses.length - MAX_LISTED} more`] : misses,
-    ),
+    section('Paths that match nothing:', shortened(misses, MAX_LISTED)),
   );
   return { data: { holds: graphData(graph), unmatched }, text };
 }

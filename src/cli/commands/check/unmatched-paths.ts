@@ -7,6 +7,7 @@ import { relationsOf } from '../../../policy/flaws.ts';
 import type { FieldedPath, KeySource } from '../../../policy/keys.ts';
 import { fieldNames } from '../../../policy/paths/path.ts';
 import type { Selection } from '../../../policy/selection.ts';
+import { getOrInsert } from '../../maps.ts';
 import type { Session } from '../../session/session.ts';
 
 /** Each has a page of whole objects in memory. */
@@ -35,19 +36,16 @@ interface Trial {
 
 /** The likeliest slips come first: those of a relation that finds nothing at all, in a kind that has objects. */
 export async function unmatchedPaths(
-  { client, examiner, caveats }: Session,
+  { client, view, caveats }: Session,
   rules: readonly RuleInFile[],
   namespace: string | undefined,
 ): Promise<UnmatchedPath[]> {
-  const all = rules.flatMap(trialsOf);
   const byKind = new Map<string, { resource: Resource; trials: Trial[] }>();
-  for (const trial of all) {
+  for (const trial of rules.flatMap(trialsOf)) {
     // A kind or a version that is not served has been warned of.
-    const resource = await examiner.snapshot.view.resource(trial.selection).catch(() => undefined);
+    const resource = await view.resource(trial.selection).catch(() => undefined);
     if (!resource) continue;
-    const entry = byKind.get(versionedKindKey(resource)) ?? { resource, trials: [] };
-    byKind.set(versionedKindKey(resource), entry);
-    entry.trials.push(trial);
+    getOrInsert(byKind, versionedKindKey(resource), () => ({ resource, trials: [] })).trials.push(trial);
   }
   const run = async ({ resource, trials }: { resource: Resource; trials: Trial[] }): Promise<Trial[]> => {
     const metadataOnly = trials.every(({ selection, keys }) => selection.metadataOnly && keys.metadataOnly);

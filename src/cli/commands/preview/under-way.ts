@@ -1,5 +1,4 @@
 import type { Hold } from '../../../holds/hold.ts';
-import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
 import { identityKey, identityOf, isTerminating, type KubeObject } from '../../../kube/objects.ts';
 import { finalizersOf } from '../../session/finalizers.ts';
 import { ownerOf } from '../../session/owners.ts';
@@ -47,10 +46,4 @@ export async function deletionsUnderWay(session: Session, namespace: string | un
 /** The UIDs of the objects whose going can end the hold. */
 export function sourcesOf({ holder, rule }: Hold): string[] {
   return [...(holder ? [holder.uid] : []), rule.identity.uid];
-}
-
-/** A deletion that names no propagation policy takes it from the object's finalizers. */
-export function ownCascade({ metadata: { finalizers = [] } }: KubeObject): 'background' | 'foreground' | 'orphan' {
-  if (finalizers.includes('orphan')) return 'orphan';
-  return finalizers.includes(FOREGROUND_FINALIZER) ? 'foreground' : 'background';
 }

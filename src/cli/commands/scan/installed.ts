@@ -2,6 +2,7 @@ import { GROUP, RULE_RESOURCES } from '../../../api/names.ts';
 import { denies } from '../../../holds/hold.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { identityOf } from '../../../kube/objects.ts';
+import type { DeletionRule } from '../../../policy/deletion-rule.ts';
 import { RuleBook } from '../../../policy/rule-book.ts';
 import { covers } from '../../../policy/usage-rule.ts';
 import { readableRules } from '../../session/session.ts';
@@ -26,7 +27,7 @@ export async function installedRules(
 /** Whether one of the cluster's rules in force would refuse its deletion or put it back. */
 export function isGuarded({ object, heldUnder }: Use, installed: RuleBook, namespaces: Namespaces): boolean {
   const identity = identityOf(object);
-  const isLockedBy = (rule: Parameters<typeof selects>[0]): boolean => {
+  const isLockedBy = (rule: DeletionRule): boolean => {
     try {
       return rule.locked && rule.metadataOnly && selects(rule, object, namespaces);
     } catch {

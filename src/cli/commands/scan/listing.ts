@@ -4,6 +4,7 @@ import { hasCode, messageOf } from '../../../kube/errors.ts';
 import { addressKey, controllerOf, qualifiedPlural, type KubeObject, type Resource } from '../../../kube/objects.ts';
 import { versionedKindKey } from '../../../kube/resources.ts';
 import { keysToIndex, rowOf, type Link, type Row } from '../../../policy/projection.ts';
+import { getOrInsert } from '../../maps.ts';
 import type { Caveats } from '../../terminal/output.ts';
 import { withProgress } from '../../terminal/progress.ts';
 import type { ServedPolicy, ServedRelation } from './plan.ts';
@@ -25,7 +26,7 @@ export interface Referrer extends Row {
 }
 
 /** What is kept of one kind's objects. */
-export class Listing {
+class Listing {
   readonly resource: Resource;
   /** How much could be listed: every namespace, the one that is scanned, or nothing. */
   reach: 'cluster' | 'namespace' | 'none' = 'none';
@@ -115,7 +116,7 @@ export class Listings {
   async read(client: KubeClient, namespace: string | undefined, { notChecked }: Caveats): Promise<void> {
     const forbidden = new Map<string, string[]>();
     const forbid = (where: string, { resource }: Listing): unknown =>
-      forbidden.set(where, [...(forbidden.get(where) ?? []), qualifiedPlural(resource)]);
+      getOrInsert(forbidden, where, () => []).push(qualifiedPlural(resource));
     let done = 0;
     const read = async (listing: Listing): Promise<void> => {
       const mayNarrow = namespace !== undefined && listing.resource.namespaced;
@@ -154,8 +155,6 @@ export class Listings {
   }
 
   #ensure(resource: Resource): Listing {
-    const listing = this.of(resource);
-    this.#byKind.set(versionedKindKey(resource), listing);
-    return listing;
+    return getOrInsert(this.#byKind, versionedKindKey(resource), () => new Listing(resource));
   }
 }

@@ -1,5 +1,5 @@
 import type { KubeClient } from '../../../kube/client.ts';
-import { hasCode } from '../../../kube/errors.ts';
+import { unless } from '../../../kube/errors.ts';
 import { isTerminating, type KubeObject } from '../../../kube/objects.ts';
 import { NAMESPACES } from '../../../kube/resources.ts';
 
@@ -22,10 +22,7 @@ export async function readNamespaces(client: KubeClient, scanned: string | undef
     if (!one) throw new Error(`there is no Namespace ${scanned}`);
     return [one];
   };
-  const found = await read().catch((error: unknown) => {
-    if (hasCode(error, 403)) return [];
-    throw error;
-  });
+  const found = (await unless([403], read())) ?? [];
   const leaving = new Set(found.filter(isTerminating).map(({ metadata }) => metadata.name));
   const labels = new Map(found.map(({ metadata }) => [metadata.name, metadata.labels]));
   return {

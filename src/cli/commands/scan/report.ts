@@ -1,35 +1,14 @@
 import { describeObject, kindKey, type Identity } from '../../../kube/objects.ts';
 import { counted } from '../../../reporting/text.ts';
+import { groupBy } from '../../maps.ts';
 import { describeScope } from '../../session/session.ts';
-import { MAX_LISTED, tableLines, treeLines } from '../../terminal/layout.ts';
+import { MAX_LISTED, shortened, tableLines, treeLines } from '../../terminal/layout.ts';
 import { reference } from '../../terminal/names.ts';
 import { paragraphs, section, type Line } from '../../terminal/output.ts';
-import type { Dangling, Reference } from './dangling.ts';
+import type { Findings } from './survey.ts';
 
 /** For each missing object, and for each kind in the short form of a list. */
 const EXAMPLES = 3;
-
-export interface Findings {
-  readonly namespace: string | undefined;
-  readonly objects: number;
-  readonly kinds: number;
-  readonly isComplete: boolean;
-  readonly isInstalled: boolean;
-  readonly dangling: readonly Dangling[];
-  readonly unguarded: readonly (Reference & { readonly object: Identity })[];
-  /** Whether the cluster's own rules could be read. If not, some of `unguarded` may be guarded. */
-  readonly areRulesKnown: boolean;
-  readonly unused: readonly Identity[];
-  readonly presets: readonly Offer[];
-}
-
-export interface Offer {
-  readonly name: string;
-  readonly applied: boolean;
-  /** How many of the unguarded objects it would guard. */
-  readonly guards: number;
-  readonly command: string;
-}
 
 export function findingsData({ objects, isInstalled, dangling, unguarded, unused, presets }: Findings): object {
   return {
@@ -94,26 +73,24 @@ function unguardedLines({ unguarded, areRulesKnown, isInstalled, isComplete }: F
     return [{ text: 'What is known to be in use is guarded.', tone: 'good' }];
   const usedBy = ({ object, holder }: Findings['unguarded'][number]): string =>
     `${addressOf(object)}, used by ${describeObject(holder)}`;
-  const lines = all
-    ? unguarded.map((each) => `${each.object.kind} ${usedBy(each)}`)
-    : kindTable(
-        unguarded,
-        ({ object }) => object,
-        (group) => group.slice(0, 1).map(usedBy).join(),
-      );
+  const rows = [...groupBy(unguarded, ({ object }) => kindKey(object)).values()].map((group) => [
+    group[0].object.kind,
+    String(group.length),
+    usedBy(group[0]),
+  ]);
+  const lines = all ? unguarded.map((each) => `${each.object.kind} ${usedBy(each)}`) : kindTable(rows);
   const state = areRulesKnown ? 'but unguarded' : 'and not guarded by a rule that you may read';
   return section(`In use, ${state}: ${counted(unguarded.length, 'object')}.`, lines);
 }
 
 function unusedLines({ unused }: Findings, all: boolean): Line[] {
   if (unused.length === 0) return [];
-  const lines = all
-    ? unused.map(describeObject)
-    : kindTable(
-        unused,
-        (object) => object,
-        (group) => group.slice(0, EXAMPLES).map(addressOf).join(', '),
-      );
+  const rows = [...groupBy(unused, kindKey).values()].map((group) => [
+    group[0].kind,
+    String(group.length),
+    group.slice(0, EXAMPLES).map(addressOf).join(', '),
+  ]);
+  const lines = all ? unused.map(describeObject) : kindTable(rows);
   return [
     ...section(`No known use: ${counted(unused.length, 'object')}.`, lines),
     'They may still be needed: a program can read them through the API, and a rollback can want them again.',
@@ -121,7 +98,7 @@ function unusedLines({ unused }: Findings, all: boolean): Line[] {
 }
 
 function presetLines({ presets, isInstalled }: Findings): Line[] {
-  const open = presets.filter(({ applied }) => !applied);
+  const commands = presets.flatMap(({ applied, command }) => (applied ? [] : command));
   const rows = presets.map(({ name, applied, guards }) => [
     name,
     applied ? 'applied' : `would guard ${counted(guards, 'object')} now`,
@@ -129,31 +106,12 @@ function presetLines({ presets, isInstalled }: Findings): Line[] {
   const how = isInstalled ? 'To apply them' : 'To apply them, once Kubehold is installed';
   return [
     ...section('Presets that fit:', tableLines(['', ''], rows).slice(1)),
-    ...section(
-      `${how} (with the chart: --set presets.NAME=true):`,
-      open.map(({ command }) => command),
-    ),
+    ...section(`${how} (with the chart: --set presets.NAME=true):`, commands),
   ];
 }
 
-function kindTable<T>(
-  items: readonly T[],
-  objectOf: (item: T) => Identity,
-  examples: (group: T[]) => string,
-): string[] {
-  const groups = new Map<string, { kind: string; group: T[] }>();
-  for (const item of items) {
-    const object = objectOf(item);
-    const entry = groups.get(kindKey(object)) ?? { kind: object.kind, group: [] };
-    groups.set(kindKey(object), entry);
-    entry.group.push(item);
-  }
-  const rows = [...groups.values()].map(({ kind, group }) => [kind, String(group.length), examples(group)]);
+function kindTable(rows: readonly string[][]): string[] {
   return rows.length > 0 ? tableLines(['KIND', 'COUNT', 'SUCH AS'], rows) : [];
-}
-
-function shortened(lines: readonly string[], most: number): string[] {
-  return [...lines.slice(0, most), ...(lines.length > most ? [`and ${lines.length - most} more`] : [])];
 }
 
 function addressOf({ namespace, name }: Identity): string {

@@ -22,14 +22,14 @@ export interface Use {
   isInDoubt: boolean;
 }
 
-export interface Scope {
-  readonly boundaries: Boundaries;
-  readonly namespaces: Namespaces;
-}
-
 /** Joins the listed targets to their referrers. It leaves out what is terminating or could never be guarded. */
-export function usesOf(policies: readonly ServedPolicy[], listings: Listings, scope: Scope, caveats: Caveats): Use[] {
-  const { boundaries, namespaces } = scope;
+export function usesOf(
+  policies: readonly ServedPolicy[],
+  listings: Listings,
+  boundaries: Boundaries,
+  namespaces: Namespaces,
+  caveats: Caveats,
+): Use[] {
   const uses = new Map<string, Use>();
   for (const policy of policies.filter(({ relations }) => relations.length > 0)) {
     const isAllRead =
@@ -46,7 +46,7 @@ export function usesOf(policies: readonly ServedPolicy[], listings: Listings, sc
       try {
         if (!selects(policy.rule, object, namespaces)) continue;
         if (!isAllRead) use.isInDoubt = true;
-        findHolders(use, policy, listings, object, caveats);
+        findHolders(use, policy, listings, caveats);
       } catch (error) {
         caveats.notChecked.add(`${policy.rule.title}, for ${titleOf(object)}: ${messageOf(error)}`);
         use.isInDoubt = true;
@@ -65,16 +65,10 @@ export function selects({ target }: DeletionRule, object: KubeObject, { labelsOf
   return (!home || matchesSelector(target.namespaceSelector, labels)) && target.matches(object);
 }
 
-function findHolders(
-  use: Use,
-  { rule, relations }: ServedPolicy,
-  listings: Listings,
-  object: KubeObject,
-  caveats: Caveats,
-): void {
+function findHolders(use: Use, { rule, relations }: ServedPolicy, listings: Listings, caveats: Caveats): void {
   for (const served of relations) {
     const byKey = listings.of(served.referrer).referrers(served);
-    const query = byKey.size > 0 ? served.relation.query(object) : undefined;
+    const query = byKey.size > 0 ? served.relation.query(use.object) : undefined;
     const keys = query?.fewestKeys?.((key) => byKey.get(key)?.length ?? 0) ?? query?.keys ?? [];
     for (const row of keys.flatMap((key) => byKey.get(key) ?? [])) {
       const link = query?.pick(row);

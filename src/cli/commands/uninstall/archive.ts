@@ -1,29 +1,37 @@
-import { isReadable } from '../../../archive/format.ts';
-import { ArchiveSecrets } from '../../../archive/secrets.ts';
-import type { KubeClient } from '../../../kube/client.ts';
+import pMap from 'p-map';
+import { isReadable, type Stored } from '../../../archive/format.ts';
 import { hasCode } from '../../../kube/errors.ts';
-import { counted } from '../../../reporting/text.ts';
+import { archiveOf } from '../../session/archive.ts';
+import { AT_ONCE } from '../../session/inventory.ts';
+import type { Session } from '../../session/session.ts';
 
-/** What becomes of the archive, which uninstalling leaves as it is. Nothing if it is empty. */
-export async function archiveLines(client: KubeClient, namespace: string, forgetAll: string): Promise<string[]> {
-  let copies = 0;
-  let pending = 0;
+/** What is in the archive, which uninstalling leaves in place. */
+export interface ArchiveContents {
+  readonly copies: number;
+  readonly pending: readonly Stored[];
+}
+
+/** Undefined if the caller may not list it, which is then noted as not checked. */
+export async function readArchiveContents(session: Session): Promise<ArchiveContents | undefined> {
+  const secrets = archiveOf(session);
+  const contents = { copies: 0, pending: [] as Stored[] };
   try {
-    for await (const secret of new ArchiveSecrets(client, namespace).list()) {
+    for await (const secret of secrets.list()) {
       if (!isReadable(secret)) continue;
-      copies += secret.index.entries.length;
-      if (secret.role === 'pending') pending++;
+      contents.copies += secret.index.entries.length;
+      if (secret.role === 'pending') contents.pending.push(secret);
     }
+    return contents;
   } catch (error) {
     if (!hasCode(error, 403)) throw error;
-    return [
-      `The archive, if there is one, stays in the Secrets of namespace ${namespace}, and goes with that namespace.`,
-    ];
+    session.caveats.notChecked.add(`pending restores: you may not list the Secrets in ${secrets.namespace}`);
+    return undefined;
   }
-  if (copies === 0) return [];
-  return [
-    `The archive stays: ${counted(copies, 'copy', 'copies')}, in the Secrets of namespace ${namespace}. They can still be restored, and no longer expire.`,
-    ...(pending > 0 ? [`Kubehold was about to put ${pending} of them back, and now will not.`] : []),
-    `Deleting that namespace drops them, and so does: ${forgetAll}`,
-  ];
+}
+
+/** A later installation must not bring back what was deleted long before. The copies stay. Gives what was cancelled. */
+export async function cancelPendingRestores(session: Session): Promise<readonly Stored[]> {
+  const { pending = [] } = (await readArchiveContents(session)) ?? {};
+  await pMap(pending, (stored) => archiveOf(session).settle(stored, { keep: true }), { concurrency: AT_ONCE });
+  return pending;
 }

@@ -13,7 +13,7 @@ import type { HoldGraph, Node } from '../../session/hold-graph.ts';
 import { rulesNotToOverride } from '../../session/override-rights.ts';
 import { ownerOf } from '../../session/owners.ts';
 import type { Session } from '../../session/session.ts';
-import { lossOf, type Step } from './steps.ts';
+import { deleting, harmless, type Step } from './steps.ts';
 
 /** A way to delete a held object that deletes none of its holders. */
 export interface Alternative {
@@ -42,8 +42,7 @@ export async function alternativesFor(
 ): Promise<Alternative[]> {
   const { kubectl, examiner } = session;
   const refusing = holds.filter((hold) => examiner.refuses(hold));
-  const final = (command: string, note: string | null = null): Step => ({ command, note, destroys: lossOf(identity) });
-  const finish = final(kubectl(isQueued ? 'wait --for=delete' : 'delete', identity));
+  const finish = deleting(identity, kubectl(isQueued ? 'wait --for=delete' : 'delete', identity));
   const alternatives: Alternative[] = [];
 
   const endings = await Promise.all(refusing.map((hold) => stepToEnd(session, graph, hold)));
@@ -52,28 +51,20 @@ export async function alternativesFor(
     const isOnlyWaiting = refusing.every(({ holder }) => holder?.terminating);
     alternatives.push({ way: isOnlyWaiting ? 'wait' : 'edit', steps: [...distinct.values(), finish] });
   }
-  if (!alternatives.some(({ way }) => way === 'wait')) {
-    const note = 'This is refused, and queued: the object goes when its last holder does.';
-    if (isQueued) alternatives.push({ way: 'wait', steps: [finish] });
-    else if (decision?.queueing?.is === 'queueable') {
-      alternatives.push({ way: 'wait', steps: [final(kubectl('delete', identity), note)] });
-    }
+  if (!alternatives.some(({ way }) => way === 'wait') && (isQueued || decision?.queueing?.is === 'queueable')) {
+    const note = isQueued ? null : 'This is refused, and queued: the object goes when its last holder does.';
+    alternatives.push({ way: 'wait', steps: [{ ...finish, note }] });
   }
   // An overridden namespace would only hang on the same holds.
   if (!refusing.some(({ contained }) => contained)) {
     const lacking = await rulesNotToOverride(session, refusing).catch(() => []);
-    const note =
-      [
-        lacking.length > 0 &&
-          `Somebody else must run this: you lack the RBAC verb "${OVERRIDE_VERB}" on ${lacking.join(', ')}.`,
-        refusing.some(({ holder }) => holder) && 'Its holders stay, and may stop working.',
-      ]
-        .filter(Boolean)
-        .join(' ') || null;
-    alternatives.push({
-      way: 'override',
-      steps: [final(kubectl('hold override', identity, '--reason', 'TEXT'), note)],
-    });
+    const notes = [
+      lacking.length > 0 &&
+        `Somebody else must run this: you lack the RBAC verb "${OVERRIDE_VERB}" on ${lacking.join(', ')}.`,
+      refusing.some(({ holder }) => holder) && 'Its holders stay, and may stop working.',
+    ].filter(Boolean);
+    const command = kubectl('hold override', identity, '--reason TEXT');
+    alternatives.push({ way: 'override', steps: [deleting(identity, command, notes.join(' ') || null)] });
   }
   return alternatives;
 }
@@ -85,12 +76,11 @@ async function stepToEnd(
   { rule, on, holder, via }: Hold,
 ): Promise<Step | undefined> {
   const { kubectl } = session;
-  const step = (command: string, note: string | null = null): Step => ({ command, note, destroys: null });
-  if (holder?.terminating) return step(kubectl('wait --for=delete', holder));
-  if (rule.type === 'usage') return step(kubectl('delete', rule.identity));
+  if (holder?.terminating) return harmless(kubectl('wait --for=delete', holder));
+  if (rule.type === 'usage') return harmless(kubectl('delete', rule.identity));
   if (!holder) {
     const [label] = Object.keys((rule.type === 'deletion' && rule.target.selector?.matchLabels) || {});
-    return label === undefined ? undefined : step(kubectl('label', on, shellWord(`${label}-`)));
+    return label === undefined ? undefined : harmless(kubectl('label', on, shellWord(`${label}-`)));
   }
   const stored = graph.node(holder).object;
   const source = stored ? await topController(session, stored) : holder;
@@ -100,7 +90,7 @@ async function stepToEnd(
   if (IMMUTABLE.has(kind) || isClaimTemplate || via === 'metadata.name') return undefined;
   const note = `In ${describeObject(source)}, take out the reference to ${describeObject(on)}`;
   const isIndirect = source.uid !== holder.uid;
-  return step(kubectl('edit', source), isIndirect ? `${note}, and let it replace what it controls.` : `${note}.`);
+  return harmless(kubectl('edit', source), isIndirect ? `${note}, and let it replace what it controls.` : `${note}.`);
 }
 
 /** Where an edit lasts: the last controller up the chain that can be read. */

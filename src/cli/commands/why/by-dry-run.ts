@@ -4,9 +4,6 @@ import { holdsNamed, type DryRun } from '../../session/dry-run.ts';
 import type { Node } from '../../session/hold-graph.ts';
 import { section, type Line } from '../../terminal/output.ts';
 
-/** `why`'s state for each outcome. */
-export const STATES = { allowed: 'free', held: 'held', braked: 'braked' } as const;
-
 export function dryRunHeadline({ outcome, waits, message }: DryRun, { identity }: Node, isQueued: boolean): Line {
   const title = describeObject(identity);
   if (outcome === 'braked') return { text: `A budget would refuse the deletion of ${title}.`, tone: 'bad' };
@@ -16,10 +13,8 @@ export function dryRunHeadline({ outcome, waits, message }: DryRun, { identity }
       : { text: `Deleting ${title} would be allowed.`, tone: 'good' };
   }
   if (isQueued) return { text: `${title} is held. It will be deleted once nothing holds it.`, tone: 'bad' };
-  return {
-    text: `${title} is held. Deleting it would ${waits ? 'wait for its holders to go' : 'be refused'}.`,
-    tone: 'bad',
-  };
+  const outlook = waits ? 'wait for its holders to go' : 'be refused';
+  return { text: `${title} is held. Deleting it would ${outlook}.`, tone: 'bad' };
 }
 
 export function dryRunLines({ message }: DryRun, isQueued: boolean): Line[] {

@@ -1,8 +1,10 @@
 import { judgeRecord } from '../../../decisions/record-validity.ts';
 import type { Hold } from '../../../holds/hold.ts';
 import { controllerOf, describeObject, isTerminating, kindKey, type Identity } from '../../../kube/objects.ts';
+import { shellWord } from '../../../reporting/text.ts';
 import type { HoldGraph, Node } from '../../session/hold-graph.ts';
 import type { Session } from '../../session/session.ts';
+import type { Termination } from '../../session/termination.ts';
 
 export interface Step {
   readonly command: string;
@@ -22,22 +24,24 @@ const LOSSES = new Map([
   ['apps/StatefulSet', 'takes its claims along, if its retention policy says so'],
 ]);
 
-export function lossOf(object: Identity): string | null {
+/** A step that ends in the deletion of `object`. */
+export function deleting(object: Identity, command: string, note: string | null = null): Step {
   const loss = LOSSES.get(kindKey(object));
-  return loss ? `${describeObject(object)} ${loss}` : null;
+  return { command, note, destroys: loss ? `${describeObject(object)} ${loss}` : null };
+}
+
+export function harmless(command: string, note: string | null = null): Step {
+  return { command, note, destroys: null };
 }
 
 /** The commands that end every refusing hold on the node, holders first, and then delete it. */
 export async function stepsToDelete({ kubectl, examiner }: Session, graph: HoldGraph, root: Node): Promise<Step[]> {
   const steps = new Map<string, Step>();
-  const add = (object: Identity, command: string, note: string | null = null): void =>
-    void steps.set(command, { command, note, destroys: lossOf(object) });
-  const override = (object: Identity, because: string): void =>
-    add(
-      object,
-      kubectl('hold override', object, '--reason', 'TEXT'),
-      `${describeObject(object)} ${because}, so it takes an override.`,
-    );
+  const add = (step: Step): void => void steps.set(step.command, step);
+  const override = (object: Identity, { holder }: Hold): void => {
+    const note = `${describeObject(object)} ${holder ? 'is in a cycle' : 'is locked'}, so it takes an override.`;
+    add(deleting(object, kubectl('hold override', object, '--reason TEXT'), note));
+  };
   const done = new Set<string>();
   const path = new Set<string>();
 
@@ -49,25 +53,36 @@ export async function stepsToDelete({ kubectl, examiner }: Session, graph: HoldG
     const isEndless = ({ holder }: Hold): boolean => !holder || path.has(holder.uid);
     for (const hold of refusing) {
       if (hold.holder && !isEndless(hold)) await remove(graph.node(hold.holder));
-      else if (hold.contained) override(hold.on, hold.holder ? 'is in a cycle' : 'is locked');
+      else if (hold.contained) override(hold.on, hold);
     }
     const endless = refusing.find((hold) => !hold.contained && isEndless(hold));
     path.delete(identity.uid);
 
-    if (endless) return override(identity, endless.holder ? 'is in a cycle' : 'is locked');
+    if (endless) return override(identity, endless);
     const record =
       object && (await judgeRecord(examiner.snapshot, { object, whole: false }, undefined).catch(() => {}));
     if (record?.is === 'valid' || (object && isTerminating(object))) {
-      return add(identity, kubectl('wait --for=delete', identity));
+      return add(deleting(identity, kubectl('wait --for=delete', identity)));
     }
     const controller = object && controllerOf(object);
-    add(
-      identity,
-      kubectl('delete', identity),
+    const note =
       controller &&
-        `${controller.kind} ${controller.name} controls ${describeObject(identity)}, and may make it again.`,
-    );
+      `${controller.kind} ${controller.name} controls ${describeObject(identity)}, and may make it again.`;
+    add(deleting(identity, kubectl('delete', identity), note));
   };
   await remove(root);
   return [...steps.values()];
+}
+
+export function stepsToFinish({ kubectl }: Session, { object, finalizers, remaining }: Termination): Step[] {
+  const blockers = [
+    ...finalizers.flatMap(({ objects }) => objects.map((awaited) => awaited.object)),
+    ...remaining.filter(({ since, heldBy }) => since !== null || heldBy.length > 0).map((each) => each.object),
+  ];
+  // Releasing is the last resort, so it is offered only where there is nothing else to look into.
+  if (blockers.length > 0) return blockers.map((blocker) => harmless(kubectl('hold why', blocker)));
+  return finalizers.map(({ name }) => {
+    const note = `Releasing ${name} skips its cleanup. Do so only if its owner will not come back.`;
+    return deleting(object, kubectl('hold release', object, shellWord(`--finalizer=${name}`)), note);
+  });
 }
