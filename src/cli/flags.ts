@@ -13,11 +13,11 @@ export interface ClusterFlags extends ContextOptions {
   readonly excludeNamespaces?: readonly string[];
 }
 
-export interface OutputFlags {
+export interface OutputFlags extends ClusterFlags {
   readonly output?: string;
 }
 
-export interface ChangeFlags {
+export interface ChangeFlags extends ClusterFlags {
   readonly yes?: boolean;
   readonly dryRun?: boolean;
 }

@@ -9,7 +9,6 @@ import {
   objectArguments,
   reasonOption,
   type ChangeFlags,
-  type ClusterFlags,
   type Syntax,
 } from '../flags.ts';
 import { lookUp } from '../session/lookup.ts';
@@ -17,7 +16,7 @@ import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { EXIT, print, type Exit } from '../terminal/output.ts';
 
-interface ApproveFlags extends ClusterFlags, ChangeFlags {
+interface ApproveFlags extends ChangeFlags {
   readonly reason: string;
 }
 

@@ -7,7 +7,6 @@ import {
   clusterOptions,
   objectArguments,
   type ChangeFlags,
-  type ClusterFlags,
   type Syntax,
 } from '../flags.ts';
 import { lookUp, requireNamespace } from '../session/lookup.ts';
@@ -18,7 +17,7 @@ import { titleOf } from '../terminal/names.ts';
 import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 import { emptyQueue, queueTable } from '../terminal/queue-report.ts';
 
-interface CancelFlags extends ClusterFlags, ChangeFlags {
+interface CancelFlags extends ChangeFlags {
   readonly all?: boolean;
 }
 

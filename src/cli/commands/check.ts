@@ -8,7 +8,6 @@ import {
   filesOption,
   namespaceOption,
   outputOption,
-  type ClusterFlags,
   type OutputFlags,
   type Syntax,
 } from '../flags.ts';
@@ -21,7 +20,7 @@ import { liveSurroundings, tryLive } from './check/live.ts';
 import { tryOnFiles } from './check/objects.ts';
 import { problemsIn, surroundingsIn } from './check/problems.ts';
 
-interface CheckFlags extends ClusterFlags, OutputFlags {
+interface CheckFlags extends OutputFlags {
   readonly filename: readonly string[];
   readonly objects?: readonly string[];
   readonly live?: boolean;

@@ -2,20 +2,12 @@ import { FROZEN_ANNOTATION } from '../../api/names.ts';
 import { freezeAnnotation, freezeOn } from '../../decisions/freeze.ts';
 import { currentUser } from '../../kube/access.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
-import {
-  changeOptions,
-  clusterOptions,
-  forCopying,
-  reasonOption,
-  type ChangeFlags,
-  type ClusterFlags,
-  type Syntax,
-} from '../flags.ts';
+import { changeOptions, clusterOptions, reasonOption, type ChangeFlags, type Syntax } from '../flags.ts';
 import { openSession } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { EXIT, print, printText, section, type Exit } from '../terminal/output.ts';
 
-interface FreezeFlags extends ClusterFlags, ChangeFlags {
+interface FreezeFlags extends ChangeFlags {
   readonly reason: string;
 }
 
@@ -25,7 +17,7 @@ export const syntax: Syntax = {
 };
 
 export async function run(flags: FreezeFlags): Promise<Exit> {
-  const { client, examiner, caveats } = await openSession(flags);
+  const { client, examiner, caveats, forCopying } = await openSession(flags);
   const { ownNamespace: name, rules } = examiner.snapshot;
   const namespace = await client.get(NAMESPACES, { name }, { metadataOnly: true });
   if (!namespace) throw new Error(`there is no namespace ${name}; name Kubehold's with --kubehold-namespace`);
@@ -49,7 +41,7 @@ export async function run(flags: FreezeFlags): Promise<Exit> {
       [FROZEN_ANNOTATION]: freezeAnnotation((await currentUser(client)).username, flags.reason, Date.now()),
     };
     await client.mergePatch(NAMESPACES, { name }, { metadata: { annotations } });
-    print([`Deletions are frozen. To end that: ${forCopying('kubectl hold resume', flags)}`]);
+    print([`Deletions are frozen. To end that: ${forCopying('kubectl hold resume')}`]);
     return EXIT.fine;
   });
 }

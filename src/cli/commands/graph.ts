@@ -1,11 +1,4 @@
-import {
-  allNamespacesOption,
-  clusterOptions,
-  outputOption,
-  type ClusterFlags,
-  type OutputFlags,
-  type Syntax,
-} from '../flags.ts';
+import { allNamespacesOption, clusterOptions, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
 import { requireNamespace } from '../session/lookup.ts';
 import { describeScope, openSession } from '../session/session.ts';
@@ -19,7 +12,7 @@ export const syntax: Syntax = {
   examples: ['kubectl hold graph -n shop', 'kubectl hold graph -A -o mermaid'],
 };
 
-export async function run(flags: ClusterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: OutputFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats, scope } = session;
   const holds = await withProgress(() => 'Reading the guarded objects', HoldGraph.within(examiner, scope));

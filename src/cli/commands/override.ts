@@ -5,14 +5,7 @@ import { restores } from '../../decisions/restoring.ts';
 import { hasCode, messageOf, unless } from '../../kube/errors.ts';
 import { describeObject, identityOf, isTerminating } from '../../kube/objects.ts';
 import { counted } from '../../reporting/text.ts';
-import {
-  changeOptions,
-  clusterOptions,
-  objectArguments,
-  type ChangeFlags,
-  type ClusterFlags,
-  type Syntax,
-} from '../flags.ts';
+import { changeOptions, clusterOptions, objectArguments, type ChangeFlags, type Syntax } from '../flags.ts';
 import { HoldGraph } from '../session/hold-graph.ts';
 import { isSwitchedOff } from '../session/installation.ts';
 import type { Found } from '../session/inventory.ts';
@@ -24,7 +17,7 @@ import { holdBranches, reasonLines } from '../terminal/hold-report.ts';
 import { treeLines } from '../terminal/layout.ts';
 import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 
-interface OverrideFlags extends ClusterFlags, ChangeFlags {
+interface OverrideFlags extends ChangeFlags {
   readonly reason: string;
 }
 

@@ -4,15 +4,7 @@ import type { Hold } from '../../holds/hold.ts';
 import { describeObject, identityOf } from '../../kube/objects.ts';
 import { isNamespace } from '../../kube/resources.ts';
 import { counted } from '../../reporting/text.ts';
-import {
-  clusterOptions,
-  filesOption,
-  objectArguments,
-  outputOption,
-  type ClusterFlags,
-  type OutputFlags,
-  type Syntax,
-} from '../flags.ts';
+import { clusterOptions, filesOption, objectArguments, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { lookUp, lookUpFiles } from '../session/lookup.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { budgetData, budgetLines, claimedQuorums, quorumData, quorumLine } from '../terminal/brake-report.ts';
@@ -23,7 +15,7 @@ import { paragraphs, printAnswer, type Exit, type Line } from '../terminal/outpu
 import { archivedAmong, isBraked, type Cascade, type Cause, type Removal } from './preview/removals.ts';
 import { Simulation } from './preview/simulation.ts';
 
-interface PreviewFlags extends ClusterFlags, OutputFlags {
+interface PreviewFlags extends OutputFlags {
   readonly filename?: readonly string[];
   readonly cascade: Cascade;
 }

@@ -1,12 +1,5 @@
 import { identityOf } from '../../kube/objects.ts';
-import {
-  allNamespacesOption,
-  clusterOptions,
-  outputOption,
-  type ClusterFlags,
-  type OutputFlags,
-  type Syntax,
-} from '../flags.ts';
+import { allNamespacesOption, clusterOptions, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { requireNamespace } from '../session/lookup.ts';
 import { readQueue } from '../session/queue.ts';
 import { openSession } from '../session/session.ts';
@@ -20,7 +13,7 @@ export const syntax: Syntax = {
   examples: ['kubectl hold queue -A'],
 };
 
-export async function run(flags: ClusterFlags & OutputFlags): Promise<Exit> {
+export async function run(flags: OutputFlags): Promise<Exit> {
   const session = await openSession(flags);
   const { examiner, caveats, scope } = session;
   const { entries } = await readQueue(session);

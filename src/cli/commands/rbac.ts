@@ -8,7 +8,6 @@ import {
   filesOption,
   namespaceOption,
   outputOption,
-  type ClusterFlags,
   type OutputFlags,
   type Syntax,
 } from '../flags.ts';
@@ -18,7 +17,7 @@ import { byText } from '../terminal/layout.ts';
 import { EXIT, print, type Exit } from '../terminal/output.ts';
 import { leastRole, type KindLookup } from './rbac/role.ts';
 
-interface RbacFlags extends ClusterFlags, OutputFlags {
+interface RbacFlags extends OutputFlags {
   readonly filename: readonly string[];
   readonly teardown?: boolean;
 }

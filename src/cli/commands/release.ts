@@ -4,14 +4,7 @@ import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { isNamespace, NAMESPACES } from '../../kube/resources.ts';
-import {
-  changeOptions,
-  clusterOptions,
-  objectArguments,
-  type ChangeFlags,
-  type ClusterFlags,
-  type Syntax,
-} from '../flags.ts';
+import { changeOptions, clusterOptions, objectArguments, type ChangeFlags, type Syntax } from '../flags.ts';
 import { contentsOf } from '../session/contents.ts';
 import { CRD_FINALIZER, finalizerBranch, finalizersOf, type FinalizerReport } from '../session/finalizers.ts';
 import { lookUp } from '../session/lookup.ts';
@@ -22,7 +15,7 @@ import { treeLines } from '../terminal/layout.ts';
 import { titleOf } from '../terminal/names.ts';
 import { EXIT, print, printText, type Exit } from '../terminal/output.ts';
 
-interface ReleaseFlags extends ClusterFlags, ChangeFlags {
+interface ReleaseFlags extends ChangeFlags {
   readonly finalizer: string;
 }
 

@@ -9,14 +9,7 @@ import { qualifiedPlural } from '../../kube/objects.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
 import type { BudgetRule } from '../../policy/budget-rule.ts';
 import { counted } from '../../reporting/text.ts';
-import {
-  changeOptions,
-  clusterOptions,
-  forCopying,
-  type ChangeFlags,
-  type ClusterFlags,
-  type Syntax,
-} from '../flags.ts';
+import { changeOptions, clusterOptions, type ChangeFlags, type Syntax } from '../flags.ts';
 import { cancelOne, entriesAmong } from '../session/queue.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
@@ -24,7 +17,7 @@ import { EXIT, paragraphs, print, printText, section, type Exit } from '../termi
 import { queueTable } from '../terminal/queue-report.ts';
 import { isTripped, resetTrips, stoppedReplays } from './resume/trips.ts';
 
-interface ResumeFlags extends ClusterFlags, ChangeFlags {
+interface ResumeFlags extends ChangeFlags {
   readonly user?: string;
   readonly keepQueued?: boolean;
 }
@@ -52,7 +45,7 @@ export async function run(flags: ResumeFlags, [word]: readonly string[]): Promis
   if (name === undefined && flags.user === undefined && frozen !== undefined) return endFreeze(session, flags, frozen);
 
   if (frozen !== undefined)
-    session.caveats.warnings.add(`the freeze goes on. To end it: ${forCopying('kubectl hold resume', flags)}`);
+    session.caveats.warnings.add(`the freeze goes on. To end it: ${session.forCopying('kubectl hold resume')}`);
   // The session makes do with the rules that it may read, and "nothing is tripped" must not come of that.
   await unless([404], session.client.list(DELETION_BUDGETS, { metadataOnly: true }));
   const named = all.filter(({ identity }) => (name ?? identity.name) === identity.name);

@@ -1,20 +1,13 @@
 import { Option } from 'commander';
 import { loadValidManifests } from '../../manifests/load.ts';
 import type { DeletionRule } from '../../policy/deletion-rule.ts';
-import {
-  clusterOptions,
-  filesOption,
-  outputOption,
-  type ClusterFlags,
-  type OutputFlags,
-  type Syntax,
-} from '../flags.ts';
+import { clusterOptions, filesOption, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { readManifests } from '../terminal/input.ts';
 import { noCaveats, printAnswer, type Exit } from '../terminal/output.ts';
 import { findingsData, findingsText } from './scan/report.ts';
 import { survey, withRelations } from './scan/survey.ts';
 
-interface ScanFlags extends ClusterFlags, OutputFlags {
+interface ScanFlags extends OutputFlags {
   readonly filename?: readonly string[];
   readonly all?: boolean;
 }

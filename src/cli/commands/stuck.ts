@@ -6,9 +6,7 @@ import {
   allNamespacesOption,
   clusterOptions,
   durationOption,
-  forCopying,
   outputOption,
-  type ClusterFlags,
   type OutputFlags,
   type Syntax,
 } from '../flags.ts';
@@ -22,7 +20,7 @@ import { paragraphs, printAnswer, type Caveats, type Exit, type Line } from '../
 import { withProgress } from '../terminal/progress.ts';
 import { candidatesIn } from './stuck/candidates.ts';
 
-interface StuckFlags extends ClusterFlags, OutputFlags {
+interface StuckFlags extends OutputFlags {
   readonly olderThan: number;
 }
 
@@ -46,10 +44,7 @@ export async function run(flags: StuckFlags): Promise<Exit> {
     const since = object.metadata.deletionTimestamp ?? queuedRecord(object)?.at ?? object.metadata.creationTimestamp;
     return Math.max(Date.now() - Date.parse(since ?? ''), 0) >= flags.olderThan;
   };
-  const [{ terminating, ownerless }] = await Promise.all([
-    candidatesIn(session, scope),
-    warnOfDeadWebhook(session, flags),
-  ]);
+  const [{ terminating, ownerless }] = await Promise.all([candidatesIn(session, scope), warnOfDeadWebhook(session)]);
   const found = terminating.filter(isOld);
   if (found.length === 0) await requireNamespace(session, scope);
   const terminations = new Terminations(session);
@@ -64,7 +59,7 @@ export async function run(flags: StuckFlags): Promise<Exit> {
   const refused = objects.filter(({ since }) => since === null).length;
 
   const where = `${flags.olderThan > 0 ? `for ${formatDuration(flags.olderThan)} or more ` : ''}${describeScope(scope)}`;
-  const release = forCopying('kubectl hold release TYPE/NAME --finalizer NAME', flags);
+  const release = session.forCopying('kubectl hold release TYPE/NAME --finalizer NAME');
   const collection: Line = {
     text: `The garbage collector cannot delete ${counted(refused, 'held object')}.`,
     tone: 'bad',

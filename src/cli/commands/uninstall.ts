@@ -10,15 +10,13 @@ import {
   connectionOptions,
   durationOption,
   excludeOption,
-  forCopying,
   namespaceOption,
   type ChangeFlags,
-  type ClusterFlags,
   type Syntax,
 } from '../flags.ts';
 import { boundariesOf } from '../session/installation.ts';
 import type { Found } from '../session/inventory.ts';
-import { openSession } from '../session/session.ts';
+import { openSession, type Session } from '../session/session.ts';
 import { withConsent } from '../terminal/consent.ts';
 import { abridged, treeLines, type Branch } from '../terminal/layout.ts';
 import { titleOf } from '../terminal/names.ts';
@@ -28,7 +26,7 @@ import { findLeftovers, type Finalized, type Leftovers } from './uninstall/lefto
 import { excludedBy, readDeployments, requireServerIn, stopServer, type Deployment } from './uninstall/stop-server.ts';
 import { sweep } from './uninstall/sweep.ts';
 
-interface UninstallFlags extends ClusterFlags, ChangeFlags {
+interface UninstallFlags extends ChangeFlags {
   readonly timeout: number;
 }
 
@@ -74,8 +72,8 @@ export async function run(flags: UninstallFlags): Promise<Exit> {
   print(
     paragraphs(
       planLines(deployments, configurations, planned, titlesOf(archive?.pending ?? [])),
-      archiveLines(archive, ownNamespace, flags),
-      freeze === undefined ? [] : freezeLines(freeze, ownNamespace, flags),
+      archiveLines(session, ownNamespace, archive),
+      freeze === undefined ? [] : freezeLines(session, ownNamespace, freeze),
       section('Not checked:', [...session.caveats.notChecked]),
     ),
   );
@@ -136,21 +134,21 @@ function planLines(
   ]);
 }
 
-function archiveLines(archive: ArchiveContents | undefined, namespace: string, flags: ClusterFlags): string[] {
+function archiveLines({ forCopying }: Session, namespace: string, archive: ArchiveContents | undefined): string[] {
   const place = `in the Secrets of namespace ${namespace}`;
   if (!archive) return [`The archive, if there is one, stays ${place}, and goes with that namespace.`];
   if (archive.copies === 0) return [];
-  const forgetAll = forCopying(`kubectl hold forget --all -A --kubehold-namespace ${namespace}`, flags);
+  const forgetAll = forCopying(`kubectl hold forget --all -A --kubehold-namespace ${namespace}`);
   return [
     `The archive stays: ${counted(archive.copies, 'copy', 'copies')}, ${place}. They can still be restored, and no longer expire.`,
     `Deleting that namespace drops them, and so does: ${forgetAll}`,
   ];
 }
 
-function freezeLines(freeze: string, namespace: string, flags: ClusterFlags): string[] {
+function freezeLines({ forCopying }: Session, namespace: string, freeze: string): string[] {
   return [
     `The freeze stays on namespace ${namespace}, and would apply to a new installation: ${freeze}`,
-    `To end it: ${forCopying(`kubectl annotate namespace ${namespace} ${FROZEN_ANNOTATION}-`, flags)}`,
+    `To end it: ${forCopying(`kubectl annotate namespace ${namespace} ${FROZEN_ANNOTATION}-`)}`,
   ];
 }
 

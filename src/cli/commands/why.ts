@@ -5,15 +5,7 @@ import { skipsAdmission } from '../../policy/flaws.ts';
 import { resumeCommand } from '../../reporting/budgets.ts';
 import { restoreOutlook } from '../../reporting/restores.ts';
 import { isExcluded } from '../../views/snapshot.ts';
-import {
-  clusterOptions,
-  forCopying,
-  objectArguments,
-  outputOption,
-  type ClusterFlags,
-  type OutputFlags,
-  type Syntax,
-} from '../flags.ts';
+import { clusterOptions, objectArguments, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { copyOf, describeCopy } from '../session/copies.ts';
 import { warnOfDeadWebhook } from '../session/dead-webhook.ts';
 import { deleteInDryRun } from '../session/dry-run.ts';
@@ -43,10 +35,10 @@ export const syntax: Syntax = {
   examples: ['kubectl hold why configmap/prices -n shop'],
 };
 
-export async function run(flags: ClusterFlags & OutputFlags, words: readonly string[]): Promise<Exit> {
+export async function run(flags: OutputFlags, words: readonly string[]): Promise<Exit> {
   const session = await openSession(flags);
-  const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session, flags)]);
-  const answer = await (isTerminating(found.object) ? whyNotGone(session, found) : whyHeld(session, found, flags));
+  const [found] = await Promise.all([lookUp(session, words), warnOfDeadWebhook(session)]);
+  const answer = await (isTerminating(found.object) ? whyNotGone(session, found) : whyHeld(session, found));
   const data = { object: reference(identityOf(found.object)), ...answer.data };
   return printAnswer(flags, session.caveats, { ...answer, data });
 }
@@ -66,7 +58,7 @@ async function whyNotGone(session: Session, found: Found): Promise<Answer> {
   return { data: { ...data, ...verdict, steps }, text, isNo: true };
 }
 
-async function whyHeld(session: Session, found: Found, flags: ClusterFlags): Promise<Answer> {
+async function whyHeld(session: Session, found: Found): Promise<Answer> {
   const { examiner, caveats } = session;
   const { object } = found;
   const identity = identityOf(object);
@@ -98,9 +90,10 @@ async function whyHeld(session: Session, found: Found, flags: ClusterFlags): Pro
   await warnOfFalseComfort(session, object, root);
   const copy = await copyOf(examiner, object);
   if (dryRun) caveats.notChecked.clear();
+  const headline = isHeld ? heldHeadline(session, root, isQueued) : unheldHeadline(session, root, seen === 'braked');
   const children = [...holdBranches(graph, root), ...finalizers.map(finalizerBranch)];
   const text = paragraphs(
-    [dryRun ? dryRunHeadline(dryRun, root, isQueued) : headline(session, root, seen, isQueued)],
+    [dryRun ? dryRunHeadline(dryRun, root, isQueued) : headline],
     children.length > 0 ? treeLines({ text: describeObject(identity), children }) : [],
     dryRun ? dryRunLines(dryRun, isQueued) : [],
     causes.map((cause): Line => ({ text: `Warning: ${cause}.`, tone: 'unsure' })),
@@ -108,7 +101,7 @@ async function whyHeld(session: Session, found: Found, flags: ClusterFlags): Pro
     quorums.map(quorumLine),
     section('Budgets:', spending),
     section('Once it has tripped, a person has to resume:', [
-      ...new Set(braking.map((each) => forCopying(resumeCommand(each, user), flags))),
+      ...new Set(braking.map((each) => session.forCopying(resumeCommand(each, user)))),
     ]),
     queued
       ? [describeQueued(queued), ...(isQueued ? [`To cancel: ${session.kubectl('hold cancel', identity)}`] : [])]
@@ -135,20 +128,6 @@ async function whyHeld(session: Session, found: Found, flags: ClusterFlags): Pro
   return { data, text, isNo: state === 'held' || state === 'braked' };
 }
 
-function headline(
-  session: Session,
-  root: Node,
-  state: 'held' | 'braked' | 'unknown' | 'free',
-  isQueued: boolean,
-): Line {
-  if (state === 'held') return heldHeadline(session, root, isQueued);
-  if (state !== 'braked') return unheldHeadline(session, root);
-  return {
-    text: `Nothing holds ${describeObject(root.identity)}, but a budget would refuse its deletion.`,
-    tone: 'bad',
-  };
-}
-
 function heldHeadline({ installation }: Session, { identity, decision }: Node, isQueued: boolean): Line {
   const held = `${describeObject(identity)} is held`;
   if (isSwitchedOff(installation) || skipsAdmission(identity))
@@ -163,8 +142,10 @@ function heldHeadline({ installation }: Session, { identity, decision }: Node, i
 function unheldHeadline(
   { examiner, caveats, installation }: Session,
   { identity, object, holds, decision }: Node,
+  isBraked: boolean,
 ): Line {
   const title = describeObject(identity);
+  if (isBraked) return { text: `Nothing holds ${title}, but a budget would refuse its deletion.`, tone: 'bad' };
   if (caveats.notChecked.size > 0) return { text: `Cannot tell whether ${title} is held.`, tone: 'unsure' };
   if (decision?.restoring && !isSwitchedOff(installation)) {
     const outlook = restoreOutlook(identity, decision.restoring);

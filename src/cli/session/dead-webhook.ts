@@ -1,6 +1,5 @@
 import { DELETION_POLICIES, INSTALLATION_NAME, USAGES } from '../../api/names.ts';
 import { hasCode, messageOf, unless } from '../../kube/errors.ts';
-import { forCopying, type ClusterFlags } from '../flags.ts';
 import { isSwitchedOff } from './installation.ts';
 import { LEADERLESS, type Session } from './session.ts';
 
@@ -10,7 +9,7 @@ const EMERGENCY_SWITCH = `kubectl delete validatingwebhookconfiguration/${INSTAL
  * Warns if the API server calls a webhook of Kubehold's that nothing answers. It asks by a dry run that creates a rule,
  * never by a DELETE, so a caller who may create neither a policy nor a Usage learns nothing.
  */
-export async function warnOfDeadWebhook(session: Session, flags: ClusterFlags): Promise<void> {
+export async function warnOfDeadWebhook(session: Session): Promise<void> {
   const { installation, caveats } = session;
   if (isSwitchedOff(installation)) return;
   const problem = await createRuleInDryRun(session).then(
@@ -25,7 +24,7 @@ export async function warnOfDeadWebhook(session: Session, flags: ClusterFlags): 
     },
   );
   if (!problem) return;
-  const command = forCopying(EMERGENCY_SWITCH, flags);
+  const command = session.forCopying(EMERGENCY_SWITCH);
   // One outage, one warning.
   const also = caveats.warnings.delete(LEADERLESS) ? ', and no replica leads to replay or clean up' : '';
   caveats.warnings.add(

@@ -37,7 +37,9 @@ export interface Session {
   readonly examiner: Examiner;
   readonly inventory: Inventory;
   readonly caveats: Caveats;
-  /** A kubectl command to copy. It names the cluster as the caller did, so that it cannot reach another. */
+  /** A command to copy. It names the cluster and the user as the caller did, so that it cannot reach another. */
+  readonly forCopying: (command: string) => string;
+  /** The same, for a kubectl command about an object. */
   readonly kubectl: (verb: string, object: Identity, ...flags: string[]) => string;
 }
 
@@ -83,6 +85,7 @@ export async function openSession(flags: ClusterFlags, { withRules = true } = {}
     caveats,
     examiner: new Examiner(snapshot, caveats, caller ?? { username: '' }),
     inventory: new Inventory(client, caveats),
+    forCopying: (command) => forCopying(command, flags),
     kubectl: (verb, object, ...more) => forCopying(['kubectl', verb, kubectlAddress(object), ...more].join(' '), flags),
   };
 }

@@ -1,5 +1,6 @@
 import { describeObject, type Identity } from '../../kube/objects.ts';
 import { plainText } from '../../reporting/text.ts';
+import { getOrInsert } from '../maps.ts';
 import type { HoldGraph } from '../session/hold-graph.ts';
 import { distinctHolds, leniencyOf } from './hold-report.ts';
 
@@ -43,11 +44,8 @@ export function dotLines(graph: HoldGraph): string[] {
 /** Node IDs are made up, so that users' text appears only inside quotes. */
 function drawingOf(graph: HoldGraph): { nodes: { id: string; label: string }[]; edges: Edge[] } {
   const nodes = new Map<string | undefined, { id: string; label: string }>();
-  const idOf = (identity: Identity): string => {
-    const node = nodes.get(identity.uid) ?? { id: `n${nodes.size}`, label: describeObject(identity) };
-    nodes.set(identity.uid, node);
-    return node.id;
-  };
+  const idOf = (identity: Identity): string =>
+    getOrInsert(nodes, identity.uid, () => ({ id: `n${nodes.size}`, label: describeObject(identity) })).id;
   const edges = distinctHolds(graph).map((hold) => {
     const { rule, holder, on, via } = hold;
     const inCycle = graph.isInCycle(hold);

@@ -55,23 +55,29 @@ export class Simulation {
         await this.#tryToFinish(removal, this.#examiner());
     }
     this.#now += LATER_MS;
-    const queued = await queuedAndHeld(this.#session);
-    for (let before = ''; before !== this.#progress();) {
-      before = this.#progress();
-      const examiner = this.#examiner();
-      // A refused request is tried again only if it was queued or told to wait. Controllers always try again.
-      const retried = this.#removals
-        .in('held')
-        .filter(({ cause, isQueued, isAwaited }) => cause !== 'requested' || isQueued || isAwaited);
-      await Promise.all(retried.map((removal) => this.#tryToDelete(removal, examiner)));
-      await Promise.all(this.#removals.in('terminating').map((removal) => this.#tryToFinish(removal, examiner)));
-      await Promise.all(this.#removals.all.map((removal) => collectGarbage(this.#session, this.#removals, removal)));
-      await endUsages(this.#session, this.#removals);
-      await replay(this.#examiner(), this.#removals, queued);
-      await this.#resume();
-    }
+    await this.#playOut();
     for (const removal of this.#removals.all) this.#conclude(removal);
     return this.#removals.all;
+  }
+
+  /** Gives every controller a turn, until a round changes nothing. */
+  async #playOut(): Promise<void> {
+    const session = this.#session;
+    const removals = this.#removals;
+    const queued = await queuedAndHeld(session);
+    // Removals are only ever added and moved forward, so equal counts mean that nothing has happened.
+    const progress = (): string => [removals.all.length, removals.in('held').length, removals.in('gone').length].join();
+    for (let before = ''; before !== progress();) {
+      before = progress();
+      const examiner = this.#examiner();
+      const retried = removals.in('held').filter(isRetried);
+      await Promise.all(retried.map((removal) => this.#tryToDelete(removal, examiner)));
+      await Promise.all(removals.in('terminating').map((removal) => this.#tryToFinish(removal, examiner)));
+      await Promise.all(removals.all.map((removal) => collectGarbage(session, removals, removal)));
+      await endUsages(session, removals);
+      await replay(this.#examiner(), removals, queued);
+      await this.#resume();
+    }
   }
 
   #conclude(removal: Removal): void {
@@ -79,11 +85,6 @@ export class Simulation {
     removal.restoredFor = removal.restoredFor.filter(
       ({ holder }) => !holder || !(holder.terminating || this.#removals.view.supposed.has(holder.uid)),
     );
-  }
-
-  /** Removals are only ever added and moved forward, so equal counts mean that nothing has happened. */
-  #progress(): string {
-    return [this.#removals.all.length, this.#removals.in('held').length, this.#removals.in('gone').length].join();
   }
 
   #examiner(): Examiner {
@@ -160,4 +161,9 @@ export class Simulation {
       }
     }
   }
+}
+
+/** A refused request is tried again only if it was queued or told to wait. Controllers always try again. */
+function isRetried({ cause, isQueued = false, isAwaited = false }: Removal): boolean {
+  return cause !== 'requested' || isQueued || isAwaited;
 }
