@@ -34,11 +34,12 @@ function throwOnUsageErrors(command: Command, path: string): void {
   for (const child of command.commands) throwOnUsageErrors(child, `${path} ${child.name()}`);
 }
 
-// A reader that leaves early, as `head` does, is no failure.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
-});
+// A reader that leaves early, as `head` does, is no failure. Nor may it cut a change short, or decide the exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
 
 try {
   const invokedAs = basename(process.argv[1] ?? '');

@@ -264,6 +264,15 @@ describe('queue and cancel', () => {
       expect([metadata.labels, metadata.annotations]).toEqual([undefined, undefined]);
     }
   });
+
+  it('finishes its change, and keeps its exit code, when the reader of its output leaves', async () => {
+    const { namespace, wire, bulb } = await chain();
+    await cluster.delete(bulb);
+    await cluster.delete(wire);
+    expect((await shell(`kubectl hold cancel --all --yes -n ${namespace} | true`)).code).toBe(0);
+    expect((await ask(['queue', '-n', namespace])).deletions).toEqual([]);
+    expect((await shell(`kubectl hold cancel widget/nothing -n ${namespace} 2>&1 | true`)).code).toBe(2);
+  });
 });
 
 describe('override', () => {

@@ -16,6 +16,8 @@ export async function run(flags: Omit<SandboxOptions, 'env'>): Promise<Exit> {
   // Listeners stay on: npm passes a Ctrl-C on, so the signal comes twice.
   const interrupted = new Promise<'interrupted'>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve('interrupted'));
+    // With its reader gone, nobody would learn how to reach it.
+    process.stdout.on('error', () => resolve('interrupted'));
   });
   const colour = process.stdout.isTTY && !process.env['NO_COLOR'];
   const narrator = new Narrator((text) => process.stdout.write(text), colour);
