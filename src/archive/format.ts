@@ -189,6 +189,12 @@ export function isReadable(secret: Stored | Unreadable): secret is Stored {
   return 'index' in secret;
 }
 
+/** As `parseStored`, for whoever passes over what cannot be read. */
+export function readableIn(secret: KubeObject): Stored | undefined {
+  const stored = parseStored(secret);
+  return isReadable(stored) ? stored : undefined;
+}
+
 /** The objects in a Secret and its parts. Throws, without quoting them, if they are not what the index says. */
 export async function unpack({ sha256, entries }: Index, secrets: readonly KubeObject[]): Promise<KubeObject[]> {
   const bodies = secrets.map(({ data }) => (data as Record<string, string> | undefined)?.[BODY_KEY] ?? '');

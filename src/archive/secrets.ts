@@ -7,6 +7,7 @@ import {
   asOrdinaryCopy,
   isReadable,
   parseStored,
+  readableIn,
   secretName,
   secretOf,
   unpack,
@@ -45,8 +46,7 @@ export class ArchiveSecrets {
   /** Undefined if it is missing or unreadable. */
   async get(name: string): Promise<Stored | undefined> {
     const secret = await this.client.get(SECRETS, { namespace: this.namespace, name }, { metadataOnly: true });
-    const stored = secret && parseStored(secret);
-    return stored && isReadable(stored) ? stored : undefined;
+    return secret && readableIn(secret);
   }
 
   /** The objects that a Secret holds now, with its index. Throws, naming the Secret, if they cannot be had. */

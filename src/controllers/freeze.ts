@@ -6,13 +6,11 @@ import { NAMESPACES } from '../kube/resources.ts';
 import { DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
 import { plainText } from '../reporting/text.ts';
 import { topics } from '../views/wakeups.ts';
-import type { ControllerContext } from './context.ts';
+import type { ControllerContext, Subscribe } from './context.ts';
 
 /** By a read begun after this call. A controller that subscribes is woken when the freeze ends. */
-export async function isFrozen(
-  { cluster, boundaries: { ownNamespace } }: Pick<ControllerContext, 'cluster' | 'boundaries'>,
-  subscribe?: (topic: string) => void,
-): Promise<boolean> {
+export async function isFrozen({ cluster, boundaries }: ControllerContext, subscribe?: Subscribe): Promise<boolean> {
+  const { ownNamespace } = boundaries;
   subscribe?.(topics.namespace(ownNamespace));
   return (await readFreeze({ view: cluster.live(), ownNamespace })) !== undefined;
 }
@@ -30,14 +28,14 @@ export function runFreezeReport({ cluster, client, boundaries, events, audit, lo
     }
     return DONE;
   };
-  const queue = new WorkQueue({ name: 'freeze', concurrency: 1, reconcile, log, signal });
-  queue.add('');
+  const queue = new WorkQueue({ name: 'freeze', reconcile, log, signal });
+  queue.add();
   cluster.rules.onChange((now) => {
-    if (now?.type === 'budget') queue.add('');
+    if (now?.type === 'budget') queue.add();
   }, signal);
   cluster.namespaces.onChange((now, before) => {
     if (now?.name !== own.name || now.frozen === before?.frozen) return;
-    queue.add('');
+    queue.add();
     const freeze = describeFreeze(now.frozen);
     const message = freeze === undefined ? 'The freeze has ended.' : `Deletions are frozen: ${plainText(freeze)}`;
     const about = { apiVersion: NAMESPACES.apiVersion, kind: NAMESPACES.kind, ...own };

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { decide } from '../decisions/decide.ts';
 import { allHolds } from '../holds/find.ts';
-import { denies, isNothing, merged, NOTHING, type Finding, type Holder } from '../holds/hold.ts';
+import { denies, isNothing, merged, NOTHING, type Doubt, type Finding, type Hold, type Holder } from '../holds/hold.ts';
 import { withoutCycles } from '../holds/waivers.ts';
 import { conditionStatus } from '../kube/conditions.ts';
 import { deleteAsJudged } from '../kube/delete-as-judged.ts';
@@ -13,10 +13,9 @@ import { describeDoubt } from '../reporting/holds.ts';
 import { readSubject, selectorsMatch, snapshotOf, type Snapshot, type Subject } from '../views/snapshot.ts';
 import { topics, Wakeups } from '../views/wakeups.ts';
 import { holdsDifferently } from '../views/watched-cluster.ts';
-import type { ControllerContext } from './context.ts';
-import { DeletionOrder } from './deletion-order.ts';
+import type { ControllerContext, Subscribe } from './context.ts';
 import { isFrozen } from './freeze.ts';
-import { CHANGED_RETRY_MS, ownDeletion } from './own-deletion.ts';
+import { CHANGED_RETRY_MS, firstLapse, ownDeletion } from './own-deletion.ts';
 
 /** The namespace controller's own first delay. A retry that a watch announces does not wait for it. */
 const LONGEST_RETRY_MS = 5_000;
@@ -26,6 +25,8 @@ const RECHECK_MS = 30_000;
 
 /** As many as the namespace controller has workers. */
 const DELETIONS_AT_ONCE = 10;
+
+type Guarded = { readonly resource: Resource; readonly whole: boolean };
 
 interface Examined {
   readonly resource: Resource;
@@ -41,124 +42,124 @@ interface Examined {
  * the first refusal, so it may never reach the holder, and it backs off for up to a minute. Objects that have no part
  * in any hold are left to it, which keeps its own order: Pods first.
  */
-export class Teardown {
-  readonly #context: ControllerContext;
-  readonly #wakeups: Wakeups;
+export function runTeardown(context: ControllerContext): void {
+  const { cluster, client, boundaries, signal } = context;
   /** By namespace, the UIDs of objects seen held. After a restart, the namespace's condition stands in for this. */
-  readonly #wasHeld = new Map<string, Set<string>>();
-
-  constructor(context: ControllerContext) {
-    const { cluster, boundaries, log, signal } = context;
-    this.#context = context;
-    const reconcile = (name: string): Promise<Outcome> => this.#reconcile(name);
-    const queue = new WorkQueue({
-      name: 'teardown',
-      concurrency: 4,
-      longestRetryMs: LONGEST_RETRY_MS,
-      reconcile,
-      log,
-      signal,
-    });
-    this.#wakeups = new Wakeups(cluster, (name) => queue.add(name), signal);
-    const wake = (namespace: { name: string; terminating: boolean } | undefined): void => {
-      if (namespace?.terminating && !boundaries.excludedNamespaces.has(namespace.name)) queue.add(namespace.name);
-    };
-    cluster.namespaces.onChange((now, before) => wake(now ?? before), signal);
-    cluster.namespaces.values().forEach(wake);
-    cluster.rules.onChange((now, before) => {
-      // Reading the rules may mark a Usage's status, which must not lead to reading them again.
-      if (now?.type === 'usage' && !holdsDifferently(now, before)) return;
-      const rule = now ?? before;
-      // Its status changes with every deletion that it counts.
-      if (rule?.type === 'budget') return;
-      if (rule?.type === 'usage') wake(cluster.namespaces.get({ name: rule.of.namespace ?? '' }));
-      else cluster.namespaces.values().forEach(wake);
-    }, signal);
-  }
-
-  async #reconcile(name: string): Promise<Outcome> {
-    const { cluster, client, boundaries } = this.#context;
-    const subscribe = this.#wakeups.renew(name);
+  const seenHeld = new Map<string, Set<string>>();
+  const reconcile = async (name: string): Promise<Outcome> => {
+    const subscribe = wakeups.renew(name);
     subscribe(topics.contentsOf(name));
     const namespace = await client.get(NAMESPACES, { name });
     if (!namespace || !isTerminating(namespace)) {
-      this.#wakeups.forget(name);
-      this.#wasHeld.delete(name);
+      wakeups.forget(name);
+      seenHeld.delete(name);
       return DONE;
     }
-    const view = cluster.live({ subscribe });
-    const watched = snapshotOf(boundaries, cluster.rules.book(), view);
-    if ((await guardedResources(watched, namespace)).length === 0) return DONE;
-    if (await isFrozen(this.#context, subscribe)) return DONE;
+    const wasHeld = seenHeld.get(name) ?? new Set<string>();
+    seenHeld.set(name, wasHeld);
+    return tearDown(context, namespace, wasHeld, subscribe);
+  };
+  const queue = new WorkQueue({
+    ...context,
+    name: 'teardown',
+    concurrency: 4,
+    longestRetryMs: LONGEST_RETRY_MS,
+    reconcile,
+  });
+  const wakeups = new Wakeups(cluster, (name) => queue.add(name), signal);
+  const wake = (namespace: { name: string; terminating: boolean } | undefined): void => {
+    if (namespace?.terminating && !boundaries.excludedNamespaces.has(namespace.name)) queue.add(namespace.name);
+  };
+  cluster.namespaces.onChange((now, before) => wake(now ?? before), signal);
+  cluster.namespaces.values().forEach(wake);
+  cluster.rules.onChange((now, before) => {
+    // Reading the rules may mark a Usage's status, which must not lead to reading them again.
+    if (now?.type === 'usage' && !holdsDifferently(now, before)) return;
+    const rule = now ?? before;
+    // Its status changes with every deletion that it counts.
+    if (rule?.type === 'budget') return;
+    if (rule?.type === 'usage') wake(cluster.namespaces.get({ name: rule.of.namespace ?? '' }));
+    else cluster.namespaces.values().forEach(wake);
+  }, signal);
+}
 
-    const snapshot = snapshotOf(boundaries, await cluster.rules.current(), view);
-    const attempt = lastAttemptOn(namespace);
-    const isStalled = attempt === 'refused';
-    const { examined, holders } = await examine(snapshot, namespace);
+async function tearDown(
+  context: ControllerContext,
+  namespace: KubeObject,
+  wasHeld: Set<string>,
+  subscribe: Subscribe,
+): Promise<Outcome> {
+  const { cluster, client, boundaries } = context;
+  const { name } = namespace.metadata;
+  const view = cluster.live({ subscribe });
+  const watched = snapshotOf(boundaries, cluster.rules.book(), view);
+  if ((await guardedResources(watched, namespace)).length === 0) return DONE;
+  if (await isFrozen(context, subscribe)) return DONE;
 
-    const wasHeld = this.#wasHeld.get(name) ?? new Set<string>();
-    this.#wasHeld.set(name, wasHeld);
-    for (const { object, finding } of examined) if (!isNothing(finding)) wasHeld.add(object.metadata.uid);
-    const hasPart = ({ metadata: { uid } }: KubeObject): boolean => isStalled || wasHeld.has(uid) || holders.has(uid);
-    // A Pod's finalizer may be waiting for what a holder holds. While that Pod remains, the namespace controller
-    // neither reaches that holder's own holders nor is refused, so waiting for it would be for ever.
-    const isInTheWay = ({ object, isAllowed }: Examined): boolean =>
-      attempt === 'accepted' && isAllowed && holders.has(object.metadata.uid);
-    const free = examined.filter((each) => (isNothing(each.finding) && hasPart(each.object)) || isInTheWay(each));
-    // Had the namespace been made anew since the first read, these would be the new one's objects.
-    const isSame = free.length > 0 && (await client.get(NAMESPACES, { name }))?.metadata.uid === namespace.metadata.uid;
-    const retryMs = isSame ? await this.#deleteInOrder(snapshot, namespace, free, examined) : RECHECK_MS;
+  const snapshot = snapshotOf(boundaries, await cluster.rules.current(), view);
+  const attempt = lastAttemptOn(namespace);
+  const isStalled = attempt === 'refused';
+  const { examined, holders } = await examine(snapshot, namespace);
 
-    const [doubt] = examined.flatMap(({ finding }) => finding.doubts);
-    if (doubt) throw new Error(`cannot tell what holds ${describeObject(doubt.on)}: ${describeDoubt(doubt)}`);
-    const retryAt = snapshot.now + retryMs;
-    const next = examined
-      .flatMap(({ finding }) => finding.holds.map(({ until = Infinity }) => until))
-      .reduce((soonest, time) => (time > snapshot.now ? Math.min(soonest, time) : soonest), retryAt);
-    return examined.length > 0 ? againAfter(next - snapshot.now) : DONE;
+  for (const { object, finding } of examined) if (!isNothing(finding)) wasHeld.add(object.metadata.uid);
+  const hasPart = ({ metadata: { uid } }: KubeObject): boolean => isStalled || wasHeld.has(uid) || holders.has(uid);
+  // A Pod's finalizer may be waiting for what a holder holds. While that Pod remains, the namespace controller
+  // neither reaches that holder's own holders nor is refused, so waiting for it would be for ever.
+  const isInTheWay = ({ object, isAllowed }: Examined): boolean =>
+    attempt === 'accepted' && isAllowed && holders.has(object.metadata.uid);
+  const free = examined.filter((each) => (isNothing(each.finding) && hasPart(each.object)) || isInTheWay(each));
+  // Had the namespace been made anew since the first read, these would be the new one's objects.
+  const isSame = free.length > 0 && (await client.get(NAMESPACES, { name }))?.metadata.uid === namespace.metadata.uid;
+  const retryMs = isSame ? await deleteInOrder(context, snapshot, namespace, free, examined) : RECHECK_MS;
+
+  const [doubt] = examined.flatMap(({ finding }) => finding.doubts);
+  if (doubt) throw new Error(`cannot tell what holds ${describeObject(doubt.on)}: ${describeDoubt(doubt)}`);
+  const holds = examined.flatMap(({ finding }) => finding.holds);
+  return examined.length > 0 ? againAfter(Math.min(retryMs, firstLapse(holds, snapshot.now) - snapshot.now)) : DONE;
+}
+
+/**
+ * Deletes the free objects, then what only they held, and so on, without examining the whole namespace for each link.
+ * Returns how soon to look again. One may be held after all, as the rest of a cycle is once its first member has gone.
+ */
+async function deleteInOrder(
+  context: ControllerContext,
+  { view, rules }: Snapshot,
+  namespace: KubeObject,
+  free: readonly Examined[],
+  examined: readonly Examined[],
+): Promise<number> {
+  const { client, cluster, boundaries, audit } = context;
+  const held = new Set(examined.filter(({ finding }) => !isNothing(finding)));
+  const gone = new Set<string>();
+  const isGone = ({ holder }: Hold | Doubt): boolean => holder !== undefined && gone.has(holder.uid);
+  const failures: unknown[] = [];
+  let hasChanged = false;
+  const remove = async ({ resource, object }: Examined): Promise<void> => {
+    if (!(await view.kubeholdMayDelete(resource, namespace.metadata.name)) || (await isFrozen(context))) return;
+    const result = await deleteAsJudged(client, resource, object.metadata, { propagationPolicy: 'Background' });
+    hasChanged ||= result === 'changed';
+    if (result !== 'changed') gone.add(object.metadata.uid);
+    if (result !== 'deleted') return;
+    const line = { audit: 'teardown', outcome: 'deleted', object: identityOf(object) };
+    audit.info(line, `${describeObject(line.object)} deleted with its namespace`);
+  };
+  for (let wave = free; wave.length > 0;) {
+    await pMap(wave, (each) => remove(each).catch((error: unknown) => void failures.push(error)), {
+      concurrency: DELETIONS_AT_ONCE,
+    });
+    const now = snapshotOf(boundaries, rules, cluster.live());
+    const freed = [...held].filter(({ finding }) => finding.holds.every(isGone) && finding.doubts.every(isGone));
+    for (const each of freed) held.delete(each);
+    const next = freed.map(async ({ resource, object: { metadata } }) => {
+      const subject = await readSubject(now, resource, metadata);
+      return subject?.object.metadata.uid === metadata.uid ? examineOne(now, namespace, resource, subject) : [];
+    });
+    wave = (await Promise.all(next)).flat().filter(({ finding }) => isNothing(finding));
   }
-
-  /**
-   * Deletes the free objects, then what only they held, and so on, without examining the whole namespace for each link.
-   * Returns how soon to look again. One may be held after all, as the rest of a cycle is once its first member has gone.
-   */
-  async #deleteInOrder(
-    { view, rules }: Snapshot,
-    namespace: KubeObject,
-    free: readonly Examined[],
-    examined: readonly Examined[],
-  ): Promise<number> {
-    const { client, cluster, boundaries, audit } = this.#context;
-    const order = new DeletionOrder(examined);
-    const failures: unknown[] = [];
-    let hasChanged = false;
-    const remove = async ({ resource, object }: Examined): Promise<void> => {
-      if (!(await view.kubeholdMayDelete(resource, namespace.metadata.name)) || (await isFrozen(this.#context))) return;
-      const result = await deleteAsJudged(client, resource, object.metadata, { propagationPolicy: 'Background' });
-      hasChanged ||= result === 'changed';
-      if (result !== 'changed') order.noteDeleted(object.metadata.uid);
-      if (result !== 'deleted') return;
-      const identity = identityOf(object);
-      audit.info(
-        { audit: 'teardown', outcome: 'deleted', object: identity },
-        `${describeObject(identity)} deleted with its namespace`,
-      );
-    };
-    for (let wave = free; wave.length > 0;) {
-      await pMap(wave, (each) => remove(each).catch((error: unknown) => void failures.push(error)), {
-        concurrency: DELETIONS_AT_ONCE,
-      });
-      const now = snapshotOf(boundaries, rules, cluster.live());
-      const next = order.takeNext().map(async ({ resource, object: { metadata } }) => {
-        const subject = await readSubject(now, resource, metadata);
-        return subject?.object.metadata.uid === metadata.uid ? examineOne(now, namespace, resource, subject) : [];
-      });
-      wave = (await Promise.all(next)).flat().filter(({ finding }) => isNothing(finding));
-    }
-    for (const failure of failures) if (!hasCode(failure, 409)) throw failure;
-    if (hasChanged) return CHANGED_RETRY_MS;
-    return failures.length > 0 ? LONGEST_RETRY_MS : RECHECK_MS;
-  }
+  for (const failure of failures) if (!hasCode(failure, 409)) throw failure;
+  if (hasChanged) return CHANGED_RETRY_MS;
+  return failures.length > 0 ? LONGEST_RETRY_MS : RECHECK_MS;
 }
 
 /** Absent until the namespace controller has made an attempt. One that ends at the Pods reports nothing amiss. */
@@ -168,11 +169,8 @@ function lastAttemptOn(namespace: KubeObject): 'refused' | 'accepted' | undefine
 }
 
 /** The kinds that can be held in the namespace, each with whether its policies read more than metadata. */
-async function guardedResources(
-  { rules, view }: Snapshot,
-  namespace: KubeObject,
-): Promise<{ resource: Resource; whole: boolean }[]> {
-  const kinds = new Map<string, { resource: Resource; whole: boolean }>();
+async function guardedResources({ rules, view }: Snapshot, namespace: KubeObject): Promise<Guarded[]> {
+  const kinds = new Map<string, Guarded>();
   for (const rule of [...rules.usages, ...rules.policies]) {
     const resource = rule.enforced;
     if (!resource?.namespaced || !denies(rule)) continue;
@@ -189,13 +187,12 @@ async function examine(
   namespace: KubeObject,
 ): Promise<{ examined: Examined[]; holders: Map<string, Holder> }> {
   const { name } = namespace.metadata;
-  const ask = (resource: Resource | undefined, subject: Subject | undefined): Promise<Examined[]> =>
-    examineOne(snapshot, namespace, resource, subject);
-
   const perKind = (await guardedResources(snapshot, namespace)).map(async ({ resource: registered, whole }) => {
     const resource = await snapshot.view.resource(registered, { metadataOnly: !whole });
     const objects = resource ? await snapshot.view.list(resource, { namespace: name, metadataOnly: !whole }) : [];
-    return (await Promise.all(objects.map((object) => ask(resource, { object, whole })))).flat();
+    return (
+      await Promise.all(objects.map((object) => examineOne(snapshot, namespace, resource, { object, whole })))
+    ).flat();
   });
   const targets = (await Promise.all(perKind)).flat();
   const inside = targets.flatMap(({ finding }) =>
@@ -207,7 +204,7 @@ async function examine(
     .filter(({ uid, terminating }) => !terminating && !known.has(uid))
     .map(async (holder) => {
       const resource = await snapshot.view.resource(holder, { metadataOnly: true });
-      return ask(resource, resource && (await readSubject(snapshot, resource, holder)));
+      return examineOne(snapshot, namespace, resource, resource && (await readSubject(snapshot, resource, holder)));
     });
   return { examined: [...targets, ...(await Promise.all(others)).flat()], holders };
 }

@@ -9,10 +9,10 @@ import type { PublisherOptions } from '../controllers/registration/publisher.ts'
 import { Registration } from '../controllers/registration/registration.ts';
 import { lastGuardedResources } from '../controllers/replay/queued-objects.ts';
 import { Replay } from '../controllers/replay/replay.ts';
-import { Restorer } from '../controllers/restore/restorer.ts';
+import { runRestorer } from '../controllers/restore/restorer.ts';
 import { runPolicyStatus } from '../controllers/status.ts';
-import { Teardown } from '../controllers/teardown.ts';
-import { UsageController } from '../controllers/usage/usage-controller.ts';
+import { runTeardown } from '../controllers/teardown.ts';
+import { runUsages } from '../controllers/usage/usage-controller.ts';
 import type { ManagedCertificates } from '../installation/certificates/managed.ts';
 import type { CertificateSource } from '../installation/certificates/source.ts';
 
@@ -34,20 +34,20 @@ export async function lead(context: ControllerContext, options: LeaderOptions): 
   const replay = new Replay(context, guarded);
   const registration = new Registration(context, certificates, options);
   runPolicyStatus(context, registration);
-  new UsageController(context, registration, replay);
+  runUsages({ ...context, registration, replay });
   runFinalizers(context, registration);
-  new Teardown(context);
+  runTeardown(context);
   runFreezeReport(context);
   runArchiveSweeper(context);
   runClaimSweeper(context);
-  new Restorer(context);
+  runRestorer(context);
+  if (timeoutMs !== undefined) runMemberStatus(context, { timeoutMs });
   metrics.setLeader(true);
   try {
     await Promise.all([
       ended,
       'renewWhileLeader' in certificates &&
         certificates.renewWhileLeader(signal, (bundle) => registration.isTrusted(bundle)),
-      timeoutMs !== undefined && runMemberStatus(context, { timeoutMs }),
     ]);
   } finally {
     metrics.setLeader(false);

@@ -31,11 +31,8 @@ beforeEach(async () => {
 
 function run(timeoutMs) {
   const context = watchContext(client);
-  const done = runMemberStatus(context, { timeoutMs });
-  return () => {
-    context.stop();
-    return done;
-  };
+  runMemberStatus(context, { timeoutMs });
+  return () => context.stop();
 }
 
 function createSet(version = 'v1alpha1', spec = {}) {
@@ -149,7 +146,7 @@ describe('on the latest CRDs', () => {
     expect(status).toMatchObject({ totalClusters: 2, readyClusters: 1, conditions: [{ status: 'False' }] });
     proxy.resumeWatches();
 
-    await stop();
+    stop();
     await cluster.patch(dead, { metadata: { finalizers: [finalizerOf('dead')] } });
     stop = run(3_000);
     keepAlive(await announce('new'));
@@ -160,7 +157,7 @@ describe('on the latest CRDs', () => {
 
     keepAlive(dead);
     await untilMembers(set, { dead: 'Connected', live: 'Connected', new: 'Connected' });
-    await stop();
+    stop();
   });
 
   test('a read that outlasts the timeout is not taken for silence', async () => {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { unless } from '../../kube/errors.ts';
 import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { Informer } from '../../kube/informer.ts';
@@ -23,102 +22,88 @@ const CONCURRENCY = 4;
 /** A failed write must not leave a status wrong for long next to the 30 s in which a member is given up. */
 const LONGEST_RETRY_MS = 5_000;
 
+interface MemberContext extends WatchContext {
+  readonly timeoutMs: number;
+  readonly sets: Informer<ClusterSet>;
+  readonly announces: Informer<Announce>;
+}
+
 /**
  * Keeps each ClusterSet's status in step with its members' announces, and releases the finalizer of a deleted
  * announce once its entry is gone. Runs until the context's signal aborts. The CRDs need not exist.
  */
-export async function runMemberStatus(context: WatchContext, options: { readonly timeoutMs: number }): Promise<void> {
-  if (context.signal.aborted) return;
-  void new MemberStatus(context, options.timeoutMs).start();
-  await once(context.signal, 'abort');
+export function runMemberStatus(term: WatchContext, { timeoutMs }: { readonly timeoutMs: number }): void {
+  let atStart = true;
+  const sets = new Informer<ClusterSet>(term, CLUSTER_SETS, {}, (set) => set).start();
+  const announces = new Informer<Announce>(term, ANNOUNCES, {}, (now, before) =>
+    hear(now, before, atStart, readClock()),
+  );
+  const queue = new WorkQueue({
+    ...term,
+    name: 'antrea-member-status',
+    concurrency: CONCURRENCY,
+    longestRetryMs: LONGEST_RETRY_MS,
+    reconcile: (namespace) => reconcile({ ...term, timeoutMs, sets, announces }, namespace),
+  });
+  const wake = (object: KubeObject | undefined): void => object && queue.add(object.metadata.namespace ?? '');
+  // Half a list of announces would take the other members out of the status.
+  void announces.start().synced.then(() => {
+    atStart = false;
+    sets.onChange((now, before) => wake(now ?? before));
+    announces.onChange((now, before) => wake((now ?? before)?.object));
+    for (const set of sets.values()) wake(set);
+    for (const { object } of announces.values()) wake(object);
+  });
 }
 
-class MemberStatus {
-  readonly #context: WatchContext;
-  readonly #timeoutMs: number;
-  readonly #sets: Informer<ClusterSet>;
-  readonly #announces: Informer<Announce>;
-  #atStart = true;
-
-  constructor(context: WatchContext, timeoutMs: number) {
-    this.#context = context;
-    this.#timeoutMs = timeoutMs;
-    this.#sets = new Informer<ClusterSet>(context, CLUSTER_SETS, {}, (set) => set);
-    this.#announces = new Informer<Announce>(context, ANNOUNCES, {}, (object, before) =>
-      hear(object, before, this.#atStart, readClock()),
-    );
+async function reconcile(context: MemberContext, namespace: string): Promise<Outcome> {
+  // Members are judged as of now: a read that takes long says nothing of the time it took.
+  const began = readClock();
+  // The watches only say whether to write. What is written comes from fresh reads, so that a late watch
+  // cannot disconnect a live member.
+  if (hasWork(context, namespace, began)) {
+    await context.announces.watch.relist();
+    await write(context, namespace, began);
   }
+  const deadlines = announcesIn(context, namespace).map(({ heardAt }) => heardAt + context.timeoutMs);
+  const next = Math.min(...deadlines.filter((deadline) => deadline > began.monotonic));
+  return next === Infinity ? DONE : againAfter(Math.max(1, next - performance.now()));
+}
 
-  async start(): Promise<void> {
-    this.#sets.start();
-    // Half a list of announces would take the other members out of the status.
-    await this.#announces.start().synced;
-    this.#atStart = false;
+function hasWork(context: MemberContext, namespace: string, now: Clock): boolean {
+  const announces = announcesIn(context, namespace);
+  const isStale = (set: ClusterSet): boolean =>
+    set.metadata.namespace === namespace && Boolean(changedStatus(set, announces, context.timeoutMs, now));
+  return announces.some(({ object }) => dueForRelease(object).length > 0) || context.sets.values().some(isStale);
+}
 
-    const queue = new WorkQueue({
-      ...this.#context,
-      name: 'antrea-member-status',
-      concurrency: CONCURRENCY,
-      longestRetryMs: LONGEST_RETRY_MS,
-      reconcile: (namespace) => this.#reconcile(namespace),
-    });
-    const wake = (object: KubeObject | undefined): void => object && queue.add(object.metadata.namespace ?? '');
-    this.#sets.onChange((now, before) => wake(now ?? before));
-    this.#announces.onChange((now, before) => wake((now ?? before)?.object));
-    for (const set of this.#sets.values()) wake(set);
-    for (const { object } of this.#announces.values()) wake(object);
+async function write(context: MemberContext, namespace: string, now: Clock): Promise<void> {
+  const { client } = context;
+  const announces = announcesIn(context, namespace);
+  for (const set of (await unless([404], client.list(CLUSTER_SETS, { namespace }))) ?? []) {
+    const status = changedStatus(set, announces, context.timeoutMs, now);
+    if (status) await writeStatus(context, set, status);
   }
+  const releases = announces.map(({ object }) =>
+    changeFinalizers(client, ANNOUNCES, object, { remove: dueForRelease(object) }),
+  );
+  await Promise.all(releases);
+}
 
-  async #reconcile(namespace: string): Promise<Outcome> {
-    // Members are judged as of now: a read that takes long says nothing of the time it took.
-    const began = readClock();
-    // The watches only say whether to write. What is written comes from fresh reads, so that a late watch
-    // cannot disconnect a live member.
-    if (this.#hasWork(namespace, began)) {
-      await this.#announces.watch.relist();
-      await this.#write(namespace, began);
-    }
-    const deadlines = this.#announcesIn(namespace).map(({ heardAt }) => heardAt + this.#timeoutMs);
-    const next = Math.min(...deadlines.filter((deadline) => deadline > began.monotonic));
-    return next === Infinity ? DONE : againAfter(Math.max(1, next - performance.now()));
-  }
+async function writeStatus({ client, log }: WatchContext, set: ClusterSet, status: ClusterSetStatus): Promise<void> {
+  // Antrea has no conversion webhook, so any write through v1alpha1, even of the status, would erase
+  // `spec.clusterID` from a v1alpha2 object. The status is the same in both.
+  const served = await client.discovery.refresh(GROUP);
+  const preferred = served.find(({ kind }) => kind === CLUSTER_SETS.kind);
+  if (!preferred) throw new Error(`the cluster does not list ${CLUSTER_SETS.plural}.${GROUP} among its resources`);
+  const patch = { metadata: { resourceVersion: set.metadata.resourceVersion }, status };
+  await unless([404], client.mergePatch(preferred, set.metadata, patch, { subresource: 'status' }));
+  const { readyClusters, totalClusters } = status;
+  log.info({ clusterSet: addressKey(set.metadata), readyClusters, totalClusters }, 'member status changed');
+}
 
-  #hasWork(namespace: string, now: Clock): boolean {
-    const announces = this.#announcesIn(namespace);
-    const isStale = (set: ClusterSet): boolean =>
-      set.metadata.namespace === namespace && Boolean(changedStatus(set, announces, this.#timeoutMs, now));
-    return announces.some(({ object }) => dueForRelease(object).length > 0) || this.#sets.values().some(isStale);
-  }
-
-  async #write(namespace: string, now: Clock): Promise<void> {
-    const { client } = this.#context;
-    const announces = this.#announcesIn(namespace);
-    for (const set of (await unless([404], client.list(CLUSTER_SETS, { namespace }))) ?? []) {
-      const status = changedStatus(set, announces, this.#timeoutMs, now);
-      if (status) await this.#writeStatus(set, status);
-    }
-    const releases = announces.map(({ object }) =>
-      changeFinalizers(client, ANNOUNCES, object, { remove: dueForRelease(object) }),
-    );
-    await Promise.all(releases);
-  }
-
-  async #writeStatus(set: ClusterSet, status: ClusterSetStatus): Promise<void> {
-    const { client, log } = this.#context;
-    // Antrea has no conversion webhook, so any write through v1alpha1, even of the status, would erase
-    // `spec.clusterID` from a v1alpha2 object. The status is the same in both.
-    const served = await client.discovery.refresh(GROUP);
-    const preferred = served.find(({ kind }) => kind === CLUSTER_SETS.kind);
-    if (!preferred) throw new Error(`the cluster does not list ${CLUSTER_SETS.plural}.${GROUP} among its resources`);
-    const patch = { metadata: { resourceVersion: set.metadata.resourceVersion }, status };
-    await unless([404], client.mergePatch(preferred, set.metadata, patch, { subresource: 'status' }));
-    const { readyClusters, totalClusters } = status;
-    log.info({ clusterSet: addressKey(set.metadata), readyClusters, totalClusters }, 'member status changed');
-  }
-
-  #announcesIn(namespace: string): Announce[] {
-    return this.#announces.values().filter(({ object }) => object.metadata.namespace === namespace);
-  }
+function announcesIn(context: MemberContext, namespace: string): Announce[] {
+  return context.announces.values().filter(({ object }) => object.metadata.namespace === namespace);
 }
 
 /** By prefix: old releases let `clusterID` change, which leaves the finalizer of the earlier ID. */

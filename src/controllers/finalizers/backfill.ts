@@ -9,7 +9,7 @@ import { claimedByOthers, disown } from './disown.ts';
 import { backfillPatch } from './patches.ts';
 import type { Progress } from './progress.ts';
 import { POLICY_CHANGED, unchangedPolicy } from './stored-policy.ts';
-import type { ActivePolicy, Targets, Task } from './targets.ts';
+import type { Targets, Task } from './targets.ts';
 
 /** Backfills 10,000 objects in under a minute, with a small part of the writes that one etcd can take. */
 const OBJECTS_PER_SECOND = 200;
@@ -24,67 +24,55 @@ const MAX_ATTEMPTS = 5;
 const UNGUARDED_POLICY = againAfter(250);
 
 /** Keeps the finalizer on the live objects that a policy targets and, if it is owned, off those that it does not. */
-export class Backfill {
-  readonly #context: ControllerContext;
-  readonly #targets: Targets;
-  readonly #progress: Progress;
-  #nextTurn = 0;
-
-  constructor(context: ControllerContext, targets: Targets, progress: Progress) {
-    const { log, signal } = context;
-    this.#context = context;
-    this.#targets = targets;
-    this.#progress = progress;
-    const reconcile = (key: string): Promise<Outcome> => this.#reconcile(key);
-    const queue = new WorkQueue({ name: 'backfill', concurrency: CONCURRENCY, reconcile, log, signal });
-    targets.onTask((key, task) => {
-      if (task?.job === 'inject' || task?.job === 'disown') queue.add(key);
-    });
-  }
-
-  async #reconcile(key: string): Promise<Outcome> {
-    if (this.#targets.task(key)) await this.#awaitTurn();
+export function runBackfill(context: ControllerContext, targets: Targets, progress: Progress): void {
+  let nextTurn = 0;
+  const awaitTurn = async (): Promise<void> => {
+    const now = performance.now();
+    const turn = Math.max(nextTurn, now);
+    nextTurn = turn + 1000 / OBJECTS_PER_SECOND;
+    if (turn > now) await pause(turn - now, context.signal);
+  };
+  const reconcile = async (key: string): Promise<Outcome> => {
+    if (targets.task(key)) await awaitTurn();
     for (let attempt = 1; ; attempt++) {
-      const found = this.#targets.task(key);
-      if (!found) return DONE;
+      const task = targets.task(key);
+      if (!task) return DONE;
       try {
-        return await this.#attempt(found, found.task);
+        return await backfill(context, progress, task);
       } catch (error) {
         if (hasCode(error, 409, 422) && attempt < MAX_ATTEMPTS) continue;
-        this.#progress.note(found.task, messageOf(error));
+        progress.note(task, messageOf(error));
         throw error;
       }
     }
-  }
+  };
+  const queue = new WorkQueue({ ...context, name: 'backfill', concurrency: CONCURRENCY, reconcile });
+  targets.onTask((key, task) => {
+    if (task?.job === 'inject' || task?.job === 'disown') queue.add(key);
+  });
+}
 
-  async #attempt({ rule, resource }: ActivePolicy, task: Task): Promise<Outcome> {
-    const { boundaries, cluster, client } = this.#context;
-    const view = cluster.live();
-    const object = await view.get(resource, task, rule);
-    if (!object || isTerminating(object)) return DONE;
-    const subject = { object, whole: !rule.metadataOnly };
-    if (!(await asTarget(view, rule, subject)))
-      return (await disown(this.#context, rule, resource, subject)) ? DONE : POLICY_CHANGED;
+async function backfill(context: ControllerContext, progress: Progress, task: Task): Promise<Outcome> {
+  const { rule, resource } = task;
+  const { boundaries, cluster, client } = context;
+  const view = cluster.live();
+  const object = await view.get(resource, task, rule);
+  if (!object || isTerminating(object)) return DONE;
+  const subject = { object, whole: !rule.metadataOnly };
+  if (!(await asTarget(view, rule, subject)))
+    return (await disown(context, rule, resource, subject)) ? DONE : POLICY_CHANGED;
 
-    // Another policy may compute a name that this one replaces. It would put the name back, again and again.
-    const theirs = await claimedByOthers(snapshotOf(boundaries, cluster.rules.book(), view), rule, subject);
-    const contested = rule.replaces.find((name) => theirs.includes(name));
-    if (contested) this.#progress.note(task, `${contested} is not replaced, because another policy wants it there`);
-    const patch = backfillPatch(rule, object, theirs);
-    if (patch.length === 0) return DONE;
-    const policy = await unchangedPolicy(this.#context, rule);
-    if (!policy) return POLICY_CHANGED;
-    if (rule.owned && !policy.metadata.finalizers?.includes(POLICY_FINALIZER)) return UNGUARDED_POLICY;
-    const written = await unless([404], client.jsonPatch(resource, task, patch));
-    if (written?.metadata.resourceVersion === object.metadata.resourceVersion)
-      throw new Error('the finalizer was not stored: another admission webhook undoes the change');
-    return DONE;
-  }
-
-  async #awaitTurn(): Promise<void> {
-    const now = performance.now();
-    const turn = Math.max(this.#nextTurn, now);
-    this.#nextTurn = turn + 1000 / OBJECTS_PER_SECOND;
-    if (turn > now) await pause(turn - now, this.#context.signal);
-  }
+  // Another policy may compute a name that this one replaces. It would put the name back, again and again.
+  const theirs = await claimedByOthers(snapshotOf(boundaries, cluster.rules.book(), view), rule, subject);
+  const contested = rule.replaces.find((name) => theirs.includes(name));
+  if (contested) progress.note(task, `${contested} is not replaced, because another policy wants it there`);
+  const patch = backfillPatch(rule, object, theirs);
+  if (patch.length === 0) return DONE;
+  const policy = await unchangedPolicy(context, rule);
+  if (!policy) return POLICY_CHANGED;
+  if (rule.owned && !policy.metadata.finalizers?.includes(POLICY_FINALIZER)) return UNGUARDED_POLICY;
+  const written = await unless([404], client.jsonPatch(resource, task, patch));
+  if (written?.metadata.resourceVersion === object.metadata.resourceVersion)
+    throw new Error('the finalizer was not stored: another admission webhook undoes the change');
+  return DONE;
 }

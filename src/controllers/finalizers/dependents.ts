@@ -7,20 +7,21 @@ import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { HOLDERS_NAMED } from '../../reporting/refusal.ts';
 import { readSubject, snapshotOf, type Snapshot } from '../../views/snapshot.ts';
 import { topics } from '../../views/wakeups.ts';
-import type { ControllerContext } from '../context.ts';
+import type { ControllerContext, Subscribe } from '../context.ts';
 import { isFrozen } from '../freeze.ts';
 import { ownDeletion } from '../own-deletion.ts';
 import { unchangedPolicy } from './stored-policy.ts';
+import type { Task } from './targets.ts';
 
 /** Deletions sent side by side. The policy is read again before each batch. */
 const BATCH = 16;
 
 type Step = NonNullable<CleanupProgress['current']>;
 
-interface CleanupRun {
-  readonly rule: FinalizerRule;
-  readonly target: KubeObject;
-  readonly subscribe: (topic: string) => void;
+/** One look at a terminating object that carries a policy's finalizer. */
+export interface Attempt extends Task {
+  readonly object: KubeObject;
+  readonly subscribe: Subscribe;
 }
 
 /**
@@ -29,20 +30,20 @@ interface CleanupRun {
  */
 export async function deleteDependents(
   context: ControllerContext,
-  run: CleanupRun,
+  { rule, object, subscribe }: Attempt,
   dependents: readonly Dependent[],
 ): Promise<{ failures: string[]; lostRace: boolean } | undefined> {
-  const target = describeObject(identityOf(run.target));
+  const target = describeObject(identityOf(object));
   const failures: string[] = [];
   let lostRace = false;
   for (let start = 0; start < dependents.length; start += BATCH) {
-    if (!(await unchangedPolicy(context, run.rule)) || (await isFrozen(context))) return undefined;
+    if (!(await unchangedPolicy(context, rule)) || (await isFrozen(context))) return undefined;
     const attempts = dependents.slice(start, start + BATCH).map(async (dependent) => {
       try {
-        if ((await deleteDependent(context, run.rule, target, dependent)) === 'changed') lostRace = true;
+        if ((await deleteDependent(context, rule, target, dependent)) === 'changed') lostRace = true;
       } catch (error) {
         failures.push(`${describeObject(dependent)}: ${messageOf(error)}`);
-        if (hasCode(error, 409)) await followHolds(context, run, dependent).catch(() => undefined);
+        if (hasCode(error, 409)) await followHolds(context, dependent, subscribe).catch(() => undefined);
       }
     });
     await Promise.all(attempts);
@@ -62,19 +63,14 @@ export async function deleteDependent(
   if (result !== 'deleted') return result;
   const { namespace, name, uid } = judged;
   const object = { apiVersion: resource.apiVersion, kind: resource.kind, namespace, name, uid };
-  audit.info(
-    { audit: 'cleanup', outcome: 'deleted', object, policy: rule.identity.name, target },
-    `cleanup of ${target}: deleted ${describeObject(object)}`,
-  );
+  const line = { audit: 'cleanup', outcome: 'deleted', object, policy: rule.identity.name, target };
+  audit.info(line, `cleanup of ${target}: deleted ${describeObject(object)}`);
   return result;
 }
 
 /** Asks what holds a dependent only for the subscriptions, so that the retry need not wait out its back-off. */
-async function followHolds(
-  { cluster, boundaries }: ControllerContext,
-  { subscribe }: CleanupRun,
-  dependent: Dependent,
-): Promise<void> {
+async function followHolds(context: ControllerContext, dependent: Dependent, subscribe: Subscribe): Promise<void> {
+  const { cluster, boundaries } = context;
   subscribe(topics.rulesFor(dependent));
   subscribe(topics.usagesOf(dependent));
   const snapshot = snapshotOf(boundaries, cluster.rules.book(), cluster.watched({ subscribe }));
@@ -85,13 +81,12 @@ async function followHolds(
 /** Whether the watches know all that the step waits for, and so will report its end. */
 export async function isIndexed(
   { cluster }: ControllerContext,
-  rule: FinalizerRule,
-  target: KubeObject,
-  { index, dependents }: Step,
+  { rule, object }: Attempt,
+  step: Step,
 ): Promise<boolean> {
-  const query = rule.cleanup[index]?.relation.query(target);
+  const query = rule.cleanup[step.index]?.relation.query(object);
   const known = new Set((query ? await cluster.watched().find(query) : []).map(({ uid }) => uid));
-  return dependents.every(({ uid }) => known.has(uid));
+  return step.dependents.every(({ uid }) => known.has(uid));
 }
 
 export function describeWait(snapshot: Snapshot, rule: FinalizerRule, { index, dependents }: Step): string {

@@ -1,19 +1,14 @@
 import { finalizersCarried } from '../../cleanup/steps.ts';
+import { annotationPatch } from '../../kube/annotation-patch.ts';
 import { unless } from '../../kube/errors.ts';
-import {
-  describeObject,
-  identityOf,
-  isTerminating,
-  kindKey,
-  type KubeObject,
-  type Resource,
-} from '../../kube/objects.ts';
+import { finalizerPatch } from '../../kube/finalizer-patch.ts';
+import { describeObject, identityOf, isTerminating, kindKey, type Resource } from '../../kube/objects.ts';
 import type { Rule } from '../../policy/compile.ts';
 import { claimOfBroken, type FinalizerClaim } from '../../policy/finalizer-rule.ts';
+import { isSameGeneration } from '../../policy/rule.ts';
 import { plainText } from '../../reporting/text.ts';
 import { asTarget, snapshotOf, type Snapshot, type Subject } from '../../views/snapshot.ts';
 import type { ControllerContext } from '../context.ts';
-import { removalPatch } from './patches.ts';
 
 /** Undefined for any rule but a FinalizerPolicy. */
 export function claimOf(rule: Rule): FinalizerClaim | undefined {
@@ -37,9 +32,7 @@ export async function disown(
   const carried = claim?.owned ? finalizersCarried(claim, object) : [];
   if (!claim || carried.length === 0) return true;
   const rules = await cluster.rules.current();
-  const { uid } = rule.identity;
-  if (rules.get(uid)?.object.metadata.generation !== rule.object.metadata.generation || rules.conflicts.has(uid))
-    return false;
+  if (!isSameGeneration(rules.get(rule.identity.uid), rule) || rules.conflicts.has(rule.identity.uid)) return false;
   const theirs = await claimedByOthers(snapshotOf(boundaries, rules, cluster.live()), rule, subject);
   const names = carried.filter((name) => !theirs.includes(name));
   if (names.length === 0) return true;
@@ -47,7 +40,8 @@ export async function disown(
   const isPolicyGoing = isTerminating(rule.object);
   // Any write may make it match again, and it may then be deleted before this patch arrives.
   const unchanged = { op: 'test', path: '/metadata/resourceVersion', value: object.metadata.resourceVersion } as const;
-  const patch = [...(isPolicyGoing ? [] : [unchanged]), ...removalPatch(claim, object, names)];
+  const note = claim.nameAnnotation ? annotationPatch(object, { [claim.nameAnnotation]: undefined }) : [];
+  const patch = [...(isPolicyGoing ? [] : [unchanged]), ...finalizerPatch(object, { remove: names }), ...note];
   if (!(await unless([404], client.jsonPatch(resource, object.metadata, patch)))) return true;
 
   const identity = identityOf(object);
@@ -69,7 +63,7 @@ export async function claimedByOthers({ rules, view }: Snapshot, rule: Rule, sub
     if (!claim || kindKey(claim.target) !== kindKey(subject.object) || isTerminating(other.object)) continue;
     // The loser of a conflict has no say, until the winner goes and it takes over.
     if (rules.conflicts.has(other.identity.uid) && !isTerminating(rule.object)) continue;
-    const target: KubeObject | undefined =
+    const target =
       other.type === 'finalizer' ? await asTarget(view, other, subject).catch(() => subject.object) : subject.object;
     if (target) names.push(...finalizersCarried(claim, target));
   }

@@ -4,10 +4,10 @@ import type { Rule } from '../../policy/compile.ts';
 import { isSameGeneration } from '../../policy/rule.ts';
 import type { ControllerContext } from '../context.ts';
 import type { Registration } from '../registration/registration.ts';
-import { Backfill } from './backfill.ts';
-import { Cleanup } from './cleanup.ts';
+import { runBackfill } from './backfill.ts';
+import { runCleanup } from './cleanup.ts';
 import { OwnNamespace } from './own-namespace.ts';
-import { PolicyRemoval } from './policy-removal.ts';
+import { runPolicyRemoval } from './policy-removal.ts';
 import { Progress } from './progress.ts';
 import { Targets, type ActivePolicy } from './targets.ts';
 
@@ -16,10 +16,9 @@ export function runFinalizers(context: ControllerContext, registration: Registra
   const { cluster, signal } = context;
   const targets = new Targets(context);
   const progress = new Progress(context, targets);
-  const ownNamespace = new OwnNamespace(context, targets);
-  new Backfill(context, targets, progress);
-  new Cleanup(context, targets, progress, ownNamespace);
-  new PolicyRemoval(context, registration);
+  runBackfill(context, targets, progress);
+  runCleanup({ ...context, targets, progress, ownNamespace: new OwnNamespace(context, targets) });
+  runPolicyRemoval(context, registration);
 
   const plan = async (): Promise<Outcome> => {
     const view = cluster.live();

@@ -32,11 +32,11 @@ export class OwnNamespace {
   readonly #queue: WorkQueue;
 
   constructor(context: ControllerContext, targets: Targets) {
-    const { cluster, log, signal } = context;
+    const { cluster, signal } = context;
     this.#context = context;
     this.#targets = targets;
     const reconcile = (uid: string): Promise<Outcome> => this.#reconcile(uid);
-    this.#queue = new WorkQueue({ name: 'own-namespace', concurrency: 1, reconcile, log, signal });
+    this.#queue = new WorkQueue({ ...context, name: 'own-namespace', reconcile });
     const wakeIntents = (): void => {
       for (const { identity, object } of cluster.rules.book().finalizerPolicies)
         if (statusOf(object).ownNamespace) this.wake(identity.uid);
@@ -67,11 +67,8 @@ export class OwnNamespace {
 
   wake(policyUid: string): void {
     const rule = this.#targets.active(policyUid)?.rule;
-    const isConcerned =
-      rule &&
-      (namespaceSteps(rule).length > 0 ||
-        statusOf(this.#context.cluster.rules.book().get(policyUid)?.object).ownNamespace);
-    if (isConcerned) this.#queue.add(policyUid);
+    const intent = statusOf(this.#context.cluster.rules.book().get(policyUid)?.object).ownNamespace;
+    if (rule && (namespaceSteps(rule).length > 0 || intent)) this.#queue.add(policyUid);
   }
 
   async #reconcile(policyUid: string): Promise<Outcome> {
@@ -133,10 +130,9 @@ export class OwnNamespace {
   /** Kubehold may not delete its webhook configurations, and will not be there to. Left behind, they would fail closed. */
   async #tieWebhooksTo(namespace: KubeObject): Promise<void> {
     const { client } = this.#context;
-    const { apiVersion, kind, name, uid } = identityOf(namespace);
+    // The only owner, since any other would keep them.
+    const metadata = { ownerReferences: [{ ...identityOf(namespace), blockOwnerDeletion: true }] };
     for (const resource of [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS]) {
-      // The only owner, since any other would keep them.
-      const metadata = { ownerReferences: [{ apiVersion, kind, name, uid, blockOwnerDeletion: true }] };
       await unless([404], client.mergePatch(resource, { name: INSTALLATION_NAME }, { metadata }));
     }
   }
@@ -150,11 +146,7 @@ export class OwnNamespace {
   }
 
   #sign({ identity, digest }: FinalizerRule, target: string, namespaceUid: string): string {
-    return signatureOf(this.#context.signingKey.current(), 'own-namespace', [
-      identity.uid,
-      digest,
-      target,
-      namespaceUid,
-    ]);
+    const signed = [identity.uid, digest, target, namespaceUid];
+    return signatureOf(this.#context.signingKey.current(), 'own-namespace', signed);
   }
 }

@@ -20,13 +20,3 @@ export function backfillPatch(
   if (finalizers.length > 0 || note.length === 0) return [...finalizers, ...note];
   return [{ op: 'test', path: '/metadata/uid', value: object.metadata.uid }, ...note];
 }
-
-/** Takes these names off, with the note of them. */
-export function removalPatch(
-  claim: FinalizerClaim,
-  object: KubeObject,
-  names: readonly string[],
-): JsonPatchOperation[] {
-  const note = claim.nameAnnotation ? annotationPatch(object, { [claim.nameAnnotation]: undefined }) : [];
-  return [...finalizerPatch(object, { remove: names }), ...note];
-}

@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../api/digest.ts';
 import type { FinalizerPolicyStatus } from '../../api/finalizer-policy.ts';
-import { describeObject, type Kind } from '../../kube/objects.ts';
+import { describeObject } from '../../kube/objects.ts';
 import { pause } from '../../kube/time.ts';
 import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import { plainText } from '../../reporting/text.ts';
@@ -17,24 +17,22 @@ const MAX_LISTED = 10;
 /** As much as an Event holds. */
 const MAX_MESSAGE_LENGTH = 1_024;
 
-type Report = Pick<FinalizerPolicyStatus, 'backfill' | 'cleanup'>;
-
 /** Says in each policy's status how far its backfill is, and what its terminating objects wait for. */
 export class Progress {
   readonly #context: ControllerContext;
   readonly #targets: Targets;
   readonly #queue: WorkQueue;
-  readonly #notes = new Map<string, { readonly task: Task; readonly message: string }>();
+  readonly #notes = new Map<string, Pick<Task, 'uid' | 'job'> & { readonly message: string }>();
 
   constructor(context: ControllerContext, targets: Targets) {
-    const { cluster, metrics, log, signal } = context;
+    const { cluster, metrics, signal } = context;
     this.#context = context;
     this.#targets = targets;
     const reconcile = (uid: string): Promise<Outcome> => this.#write(uid);
-    this.#queue = new WorkQueue({ name: 'finalizer-status', concurrency: 64, reconcile, log, signal });
+    this.#queue = new WorkQueue({ ...context, name: 'finalizer-status', concurrency: 64, reconcile });
     targets.onPolicy((uid) => this.#queue.add(uid));
     targets.onTask((key, task) => {
-      const noted = this.#notes.get(key)?.task;
+      const noted = this.#notes.get(key);
       if (noted?.uid !== task?.uid || noted?.job !== task?.job) this.#notes.delete(key);
       this.#queue.add(policyUidIn(key));
     });
@@ -51,10 +49,10 @@ export class Progress {
   }
 
   /** Records what keeps a task from being done, for as long as the task lasts. */
-  note(task: Task, message: string): void {
-    if (this.#targets.task(task.key)?.task.uid !== task.uid) return;
-    this.#notes.set(task.key, { task, message });
-    this.#queue.add(policyUidIn(task.key));
+  note({ key, uid, job }: Task, message: string): void {
+    if (this.#targets.task(key)?.uid !== uid) return;
+    this.#notes.set(key, { uid, job, message });
+    this.#queue.add(policyUidIn(key));
   }
 
   async #write(uid: string): Promise<Outcome> {
@@ -63,7 +61,7 @@ export class Progress {
     const rule = cluster.rules.book().get(uid);
     const tasks = this.#targets.tasksOf(uid);
     if (rule?.type !== 'finalizer' || !tasks) return DONE;
-    const { backfill, cleanup } = this.#report(rule.target, tasks);
+    const { backfill, cleanup } = this.#report(tasks);
     const stored = statusOf(rule.object);
     if (canonicalJson([backfill, cleanup]) === canonicalJson([stored.backfill, stored.cleanup])) return DONE;
     await patchStatus(this.#context, rule, {
@@ -73,16 +71,14 @@ export class Progress {
     return DONE;
   }
 
-  #report({ apiVersion, kind }: Kind, tasks: readonly Task[]): Report {
-    const nameOf = ({ namespace, name }: Task): string => describeObject({ apiVersion, kind, namespace, name });
+  #report(tasks: readonly Task[]): Pick<FinalizerPolicyStatus, 'backfill' | 'cleanup'> {
+    const nameOf = (task: Task): string => describeObject({ ...task.resource, ...task });
     const messageOn = (task: Task): string | undefined => this.#notes.get(task.key)?.message ?? task.doubt;
     const first = (chosen: readonly Task[]): Task[] => chosen.toSorted(oldestFirst).slice(0, MAX_LISTED);
     const troubled = tasks.filter((task) => task.job !== 'clean up' && messageOn(task));
     const problems = first(troubled).map((task) => brief(`${nameOf(task)}: ${messageOn(task)}`));
-    const backfill = {
-      pending: tasks.filter(({ job }) => job === 'inject').length,
-      ...(problems.length > 0 && { problems }),
-    };
+    const pending = tasks.filter(({ job }) => job === 'inject').length;
+    const backfill = problems.length > 0 ? { pending, problems } : { pending };
     // One that has no note yet is being looked at, and most are released at that first look.
     const waiting = tasks.filter(({ job, key }) => job === 'clean up' && this.#notes.has(key));
     const oldest = first(waiting).map((task) => ({

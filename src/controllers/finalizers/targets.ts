@@ -18,7 +18,7 @@ export interface ActivePolicy {
 }
 
 /** What the watches suggest that a policy has to do for an object. Whoever acts on it reads the object again. */
-export interface Task extends Address {
+export interface Task extends ActivePolicy, Address {
   /** Names the policy and the object. */
   readonly key: string;
   readonly uid: string;
@@ -43,12 +43,12 @@ interface Entry extends Address {
   readonly uid: string;
   readonly home: string | undefined;
   readonly terminatingSince: string | undefined;
-  /** In the order of the watch's rules. */
+  /** In the order of the watch's policies. */
   readonly observations: readonly Observation[];
 }
 
 interface KindWatch {
-  readonly rules: readonly FinalizerRule[];
+  readonly policies: readonly WatchedPolicy[];
   readonly informer: Informer<Entry>;
 }
 
@@ -81,9 +81,9 @@ export class Targets {
     this.#context = context;
     context.cluster.namespaces.onChange((now, before) => {
       if (!now || isDeepStrictEqual(now.labels, before?.labels)) return;
-      for (const { rules, informer } of this.#watches.values()) {
-        if (!rules.some(({ target }) => target.namespaceSelector)) continue;
-        for (const entry of informer.values()) if (entry.home === now.name) this.#judge(rules, entry, entry);
+      for (const { policies, informer } of this.#watches.values()) {
+        if (!policies.some(({ rule }) => rule.target.namespaceSelector)) continue;
+        for (const entry of informer.values()) if (entry.home === now.name) this.#judge(policies, entry, entry);
       }
     }, context.signal);
   }
@@ -93,10 +93,8 @@ export class Targets {
     return this.#followed.get(policyUid);
   }
 
-  task(key: string): (ActivePolicy & { readonly task: Task }) | undefined {
-    const followed = this.#followed.get(policyUidIn(key));
-    const task = followed?.tasks.get(key);
-    return followed && task && { rule: followed.rule, resource: followed.resource, task };
+  task(key: string): Task | undefined {
+    return this.#followed.get(policyUidIn(key))?.tasks.get(key);
   }
 
   /** Undefined until the policy's targets have been listed. */
@@ -110,67 +108,61 @@ export class Targets {
   }
 
   /** Acts for exactly these from now on. A kind whose policies change is listed again, as no objects were kept. */
-  follow(policies: readonly ActivePolicy[]): void {
+  follow(wanted: readonly ActivePolicy[]): void {
     const byKind = new Map<string, ActivePolicy[]>();
-    for (const active of policies) {
+    for (const active of wanted) {
       const key = `${active.resource.apiVersion} ${active.resource.plural}`;
       byKind.set(key, [...(byKind.get(key) ?? []), active]);
     }
-    for (const [key, { rules, informer }] of this.#watches) {
-      const wanted = byKind.get(key)?.map(({ rule }) => rule) ?? [];
-      if (versionsOf(wanted) === versionsOf(rules)) continue;
+    for (const [key, { policies, informer }] of this.#watches) {
+      if (versionsOf(byKind.get(key) ?? []) === versionsOf(policies)) continue;
       informer.watch.stop();
       this.#watches.delete(key);
-      for (const { identity } of rules) this.#drop(identity.uid);
+      for (const { rule, tasks } of policies) {
+        this.#followed.delete(rule.identity.uid);
+        for (const taskKey of tasks.keys()) this.#taskListeners.emit(taskKey, undefined);
+        this.#policyListeners.emit(rule.identity.uid);
+      }
     }
     // A finalizer that was left to another policy may be free now.
     for (const task of this.allTasks()) if (task.job !== 'inject') this.#taskListeners.emit(task.key, task);
     for (const [key, active] of byKind) if (!this.#watches.has(key)) this.#watch(key, active);
   }
 
-  #drop(policyUid: string): void {
-    const keys = this.#followed.get(policyUid)?.tasks.keys() ?? [];
-    this.#followed.delete(policyUid);
-    for (const key of keys) this.#taskListeners.emit(key, undefined);
-    this.#policyListeners.emit(policyUid);
-  }
-
-  #watch(key: string, policies: readonly ActivePolicy[]): void {
-    const resource = policies[0]?.resource;
+  #watch(key: string, active: readonly ActivePolicy[]): void {
+    const resource = active[0]?.resource;
     if (!resource) return;
-    const rules = policies.map(({ rule }) => rule);
-    const followed = policies.map((active): WatchedPolicy => ({ ...active, tasks: new Map(), isListed: false }));
-    for (const each of followed) this.#followed.set(each.rule.identity.uid, each);
-    const metadataOnly = rules.every((rule) => rule.metadataOnly);
-    const informer = new Informer<Entry>(this.#context, resource, { metadataOnly }, (object) => entryOf(rules, object));
-    const watch = { rules, informer };
+    const policies = active.map((each): WatchedPolicy => ({ ...each, tasks: new Map(), isListed: false }));
+    for (const each of policies) this.#followed.set(each.rule.identity.uid, each);
+    const metadataOnly = policies.every(({ rule }) => rule.metadataOnly);
+    const informer = new Informer(this.#context, resource, { metadataOnly }, (object) => entryOf(policies, object));
+    const watch = { policies, informer };
     this.#watches.set(key, watch);
     informer.onChange((now, before) => {
       const address = now ?? before;
       const isRepeat = now?.terminatingSince && isDeepStrictEqual(now, before);
-      if (address && !isRepeat && this.#watches.get(key) === watch) this.#judge(rules, address, now);
+      if (address && !isRepeat && this.#watches.get(key) === watch) this.#judge(policies, address, now);
     });
     void informer.start().synced.then(() => {
-      for (const each of followed) {
+      for (const each of policies) {
         each.isListed = true;
         this.#policyListeners.emit(each.rule.identity.uid);
       }
     });
   }
 
-  #judge(rules: readonly FinalizerRule[], address: Address, entry: Entry | undefined): void {
-    for (const [index, rule] of rules.entries()) {
-      const tasks = this.#followed.get(rule.identity.uid)?.tasks;
+  #judge(policies: readonly WatchedPolicy[], address: Address, entry: Entry | undefined): void {
+    for (const [index, { rule, resource, tasks }] of policies.entries()) {
       const key = `${rule.identity.uid}/${addressKey(address)}`;
       const observation = entry?.observations[index];
       const job = entry && observation && this.#jobOf(rule, entry, observation);
       if (job) {
         const { namespace, name, uid, terminatingSince } = entry;
         const doubt = typeof observation.selected === 'string' ? observation.selected : undefined;
-        const task = { key, namespace, name, uid, job, terminatingSince, doubt };
-        tasks?.set(key, task);
+        const task = { key, rule, resource, namespace, name, uid, job, terminatingSince, doubt };
+        tasks.set(key, task);
         this.#taskListeners.emit(key, task);
-      } else if (tasks?.delete(key)) {
+      } else if (tasks.delete(key)) {
         this.#taskListeners.emit(key, undefined);
       }
     }
@@ -197,16 +189,14 @@ export class Targets {
   }
 }
 
-function versionsOf(rules: readonly FinalizerRule[]): string {
-  return rules
-    .map(({ identity, object }) => `${identity.uid} ${object.metadata.generation}`)
-    .sort()
-    .join();
+function versionsOf(policies: readonly ActivePolicy[]): string {
+  const versions = policies.map(({ rule }) => `${rule.identity.uid} ${rule.object.metadata.generation}`);
+  return versions.sort().join();
 }
 
-function entryOf(rules: readonly FinalizerRule[], object: KubeObject): Entry {
+function entryOf(policies: readonly ActivePolicy[], object: KubeObject): Entry {
   const { namespace, name, uid, deletionTimestamp: terminatingSince } = object.metadata;
-  const observations = rules.map((rule) => observe(rule, object));
+  const observations = policies.map(({ rule }) => observe(rule, object));
   return { namespace, name, uid, home: homeOf(object), terminatingSince, observations };
 }
 

@@ -1,6 +1,6 @@
 import { BLOCKED_SELECTOR, queuedRecord } from '../../api/record.ts';
 import { CONFIGURATION } from '../../installation/path-tokens.ts';
-import { hasCode } from '../../kube/errors.ts';
+import { unless } from '../../kube/errors.ts';
 import { Informer } from '../../kube/informer.ts';
 import { groupOf, identityOf, isTerminating, kindKey, type Identity, type Resource } from '../../kube/objects.ts';
 import { VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
@@ -10,9 +10,12 @@ import { chooseVersion } from '../../views/view.ts';
 import { topics } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
 
-export interface Queued {
+export interface Target {
   readonly resource: Resource;
   readonly identity: Identity;
+}
+
+interface Queued extends Target {
   /** When the deletion was asked for. Undefined if the object has only the label, or is terminating already. */
   readonly since: number | undefined;
 }
@@ -29,29 +32,18 @@ export class QueuedObjects {
   readonly #lingersUntil = new Map<string, number>();
   #wanted = new Map<string, Resource>();
 
-  constructor(context: ControllerContext, onChange: (queued: Queued) => void) {
+  /** It also looks once at `lastGuarded`, whose rules may have gone while no controller was running. */
+  constructor(context: ControllerContext, lastGuarded: readonly Resource[], onChange: (queued: Queued) => void) {
     const { cluster, signal } = context;
     this.#context = context;
     this.#onChange = onChange;
-    this.#queue = new WorkQueue({
-      ...context,
-      name: 'queued-kinds',
-      concurrency: 4,
-      reconcile: (kind) => this.#dropIfIdle(kind),
-    });
-    const planner = new WorkQueue({
-      ...context,
-      name: 'queued-kinds',
-      reconcile: () => cluster.rules.paced(this.#plan()),
-    });
+    const options = { ...context, name: 'queued-kinds' };
+    this.#queue = new WorkQueue({ ...options, concurrency: 4, reconcile: (kind) => this.#dropIfIdle(kind) });
+    const planner = new WorkQueue({ ...options, reconcile: () => cluster.rules.paced(this.#plan()) });
     cluster.rules.onChange((now) => now?.type === 'budget' || planner.add(), signal);
     cluster.onTopic((topic) => topic === topics.kinds && planner.add(), signal);
     planner.add();
-  }
-
-  /** Also looks once at these kinds, whose rules may have gone while no controller was running. */
-  sweep(resources: readonly Resource[]): void {
-    for (const resource of resources) {
+    for (const resource of lastGuarded) {
       if (!this.#informers.has(kindKey(resource))) this.#watch(resource);
       this.#queue.add(kindKey(resource));
     }
@@ -89,15 +81,11 @@ export class QueuedObjects {
 
   #watch(resource: Resource): void {
     const kind = kindKey(resource);
-    const informer = new Informer(
-      this.#context,
-      resource,
-      { labelSelector: BLOCKED_SELECTOR, metadataOnly: true },
-      (object): Queued => {
-        const record = isTerminating(object) ? undefined : queuedRecord(object);
-        return { resource, identity: identityOf(object), since: record && Date.parse(record.at) };
-      },
-    );
+    const selection = { labelSelector: BLOCKED_SELECTOR, metadataOnly: true };
+    const informer = new Informer(this.#context, resource, selection, (object): Queued => {
+      const record = isTerminating(object) ? undefined : queuedRecord(object);
+      return { resource, identity: identityOf(object), since: record && Date.parse(record.at) };
+    });
     informer.onChange((now) => {
       if (now) this.#onChange(now);
       else if (!this.#wanted.has(kind)) this.#queue.add(kind);
@@ -112,9 +100,7 @@ export class QueuedObjects {
     const lingerMs = (this.#lingersUntil.get(kind) ?? 0) - performance.now();
     if (lingerMs > 0) return againAfter(lingerMs);
     // The watch may be late with a record that was written just before the last rule went.
-    await informer.watch.relist().catch((error: unknown) => {
-      if (!hasCode(error, 403, 405)) throw error;
-    });
+    await unless([403, 405], informer.watch.relist());
     if (isIdle()) {
       informer.watch.stop();
       this.#informers.delete(kind);

@@ -10,7 +10,6 @@ import {
   identityKey,
   identityOf,
   isTerminating,
-  type Identity,
   type KubeObject,
   type Resource,
 } from '../../kube/objects.ts';
@@ -22,14 +21,16 @@ import { readSubject, snapshotOf, type Snapshot, type Subject } from '../../view
 import { topics, Wakeups } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
 import { isFrozen } from '../freeze.ts';
-import { CHANGED_RETRY_MS, ownDeletion } from '../own-deletion.ts';
-import { QueuedObjects } from './queued-objects.ts';
+import { CHANGED_RETRY_MS, firstLapse, ownDeletion } from '../own-deletion.ts';
+import { QueuedObjects, type Target } from './queued-objects.ts';
 import { Rollbacks } from './rollbacks.ts';
 
 /** Where a queued deletion stands after an attempt. */
 export type Progress =
   /** Deleted, or not queued any more. */
   { readonly is: 'over' } | { readonly is: 'held' | 'settling'; readonly checkAt: number };
+
+type Result = 'deleted' | 'failed' | 'expired' | 'void' | 'cancelled';
 
 const OVER: Progress = { is: 'over' };
 
@@ -48,21 +49,19 @@ export class Replay {
   readonly #wakeups: Wakeups;
   readonly #rollbacks = new Rollbacks();
   readonly #attempts = new SharedReads<Progress, boolean>();
-  readonly #targets = new Map<string, { readonly resource: Resource; readonly identity: Identity }>();
+  readonly #targets = new Map<string, Target>();
   /** Lost with the process, which only starts the settling again. */
   readonly #unheldSince = new Map<string, number>();
 
   constructor(context: ControllerContext, lastGuarded: readonly Resource[]) {
-    const { cluster, metrics, log, signal } = context;
+    const { cluster, metrics, signal } = context;
     this.#context = context;
-    const reconcile = (key: string): Promise<Outcome> => this.#reconcile(key);
     this.#queue = new WorkQueue({
+      ...context,
       name: 'replay',
       concurrency: CONCURRENCY,
       longestRetryMs: LONGEST_RETRY_MS,
-      reconcile,
-      log,
-      signal,
+      reconcile: (key) => this.#reconcile(key),
     });
     const wake = (key: string): void => {
       // A holder may have come and gone before we get to look.
@@ -70,37 +69,36 @@ export class Replay {
       this.#queue.add(key);
     };
     this.#wakeups = new Wakeups(cluster, wake, signal);
-    const queued = new QueuedObjects(context, ({ resource, identity }) => this.#track(resource, identity));
-    queued.sweep(lastGuarded);
+    const queued = new QueuedObjects(context, lastGuarded, (target) => this.#track(target));
     metrics.observe({ queuedSince: () => (signal.aborted ? [] : queued.all().flatMap(({ since }) => since ?? [])) });
   }
 
   /** Tries the object's queued deletion now, by strict reads begun after this call. Throws if it fails. */
-  async attempt(resource: Resource, identity: Identity): Promise<Progress> {
-    const progress = await this.#attemptInTurn(resource, identity, true);
-    if (progress.is !== 'over') this.#track(resource, identity);
+  async attempt(target: Target): Promise<Progress> {
+    const progress = await this.#attemptInTurn(target, true);
+    if (progress.is !== 'over') this.#track(target);
     return progress;
   }
 
-  #track(resource: Resource, identity: Identity): void {
-    const key = identityKey(identity);
-    this.#targets.set(key, { resource, identity });
+  #track(target: Target): void {
+    const key = identityKey(target.identity);
+    this.#targets.set(key, target);
     this.#queue.add(key);
   }
 
   async #reconcile(key: string): Promise<Outcome> {
     const target = this.#targets.get(key);
     if (!target) return DONE;
-    const progress = await this.#attemptInTurn(target.resource, target.identity, false);
+    const progress = await this.#attemptInTurn(target, false);
     if (progress.is !== 'over') return againAfter(Math.max(progress.checkAt - Date.now(), 0));
     if (this.#targets.get(key) === target) this.#targets.delete(key);
     return DONE;
   }
 
-  #attemptInTurn(resource: Resource, identity: Identity, strict: boolean): Promise<Progress> {
-    const key = identityKey(identity);
+  #attemptInTurn(target: Target, strict: boolean): Promise<Progress> {
+    const key = identityKey(target.identity);
     const run = async (wants: readonly boolean[]): Promise<Progress> => {
-      const progress = await this.#attempt(key, resource, identity, wants.includes(true));
+      const progress = await this.#attempt(key, target, wants.includes(true));
       if (progress.is !== 'settling') this.#unheldSince.delete(key);
       if (progress.is === 'over') {
         this.#wakeups.forget(key);
@@ -111,7 +109,7 @@ export class Replay {
     return this.#attempts.read(key, run, strict);
   }
 
-  async #attempt(key: string, resource: Resource, identity: Identity, strict: boolean): Promise<Progress> {
+  async #attempt(key: string, { resource, identity }: Target, strict: boolean): Promise<Progress> {
     const { cluster, boundaries } = this.#context;
     const subscribe = this.#wakeups.renew(key);
     subscribe(topics.rulesFor(identity));
@@ -170,18 +168,12 @@ export class Replay {
     const { client, signingKey } = this.#context;
     const later = unrecordedRules(record, finding);
     if (record.rules.length + later.length > MAX_RECORDED_RULES) {
-      return this.#drop(resource, object, {
-        is: 'void',
-        why: `more than ${MAX_RECORDED_RULES} rules have held it`,
-        record,
-      });
+      const why = `more than ${MAX_RECORDED_RULES} rules have held it`;
+      return this.#drop(resource, object, { is: 'void', why, record });
     }
     if (later.length > 0) {
-      await client.mergePatch(
-        resource,
-        object.metadata,
-        recordPatch(object, withRules(record, later, signingKey.current())),
-      );
+      const patch = recordPatch(object, withRules(record, later, signingKey.current()));
+      await client.mergePatch(resource, object.metadata, patch);
     }
     return heldUntil(record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
   }
@@ -224,34 +216,15 @@ export class Replay {
     return OVER;
   }
 
-  #report(
-    outcome: 'deleted' | 'failed' | 'expired' | 'void' | 'cancelled',
-    object: KubeObject,
-    record?: DeletionRecord,
-    cause?: string,
-  ): void {
+  #report(outcome: Result, object: KubeObject, record?: DeletionRecord, cause?: string): void {
     const { audit, metrics } = this.#context;
-    const identity = identityOf(object);
+    const { user, at: requestedAt, options } = record ?? {};
+    const line = { audit: 'replay', outcome, object: identityOf(object), user, requestedAt, options, cause };
     metrics.replay(outcome);
-    audit.info(
-      {
-        audit: 'replay',
-        outcome,
-        object: identity,
-        user: record?.user,
-        requestedAt: record?.at,
-        options: record?.options,
-        cause,
-      },
-      `replay of ${describeObject(identity)}: ${outcome}`,
-    );
+    audit.info(line, `replay of ${describeObject(line.object)}: ${outcome}`);
   }
 }
 
 function heldUntil(record: DeletionRecord, { holds }: Finding, latest = Infinity): Progress {
-  const checkAt = holds.reduce(
-    (soonest, { until = Infinity }) => Math.min(soonest, until),
-    Math.min(latest, Date.parse(record.expires)),
-  );
-  return { is: 'held', checkAt };
+  return { is: 'held', checkAt: Math.min(firstLapse(holds), latest, Date.parse(record.expires)) };
 }

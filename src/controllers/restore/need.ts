@@ -6,11 +6,14 @@ import { isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
 import type { Snapshot } from '../../views/snapshot.ts';
 
-/** Whether a deleted object is to be created again. */
-export type Need =
-  | { readonly is: 'namespace gone' | 'none' }
+export interface Needed {
   /** `in doubt`: no holder is known to stay, but a rule could not be evaluated. */
-  | { readonly is: 'for good' | 'for a rollout' | 'in doubt'; readonly finding: Finding };
+  readonly is: 'for good' | 'for a rollout' | 'in doubt';
+  readonly finding: Finding;
+}
+
+/** Whether a deleted object is to be created again. */
+type Need = Needed | { readonly is: 'namespace gone' | 'none' };
 
 /** Asks, of the policies that let the object go, what would hold it if it were there. */
 export async function needFor(snapshot: Snapshot, copy: KubeObject, restore: PendingRestore): Promise<Need> {
