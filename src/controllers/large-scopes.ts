@@ -9,7 +9,7 @@ import type { Rule } from '../policy/compile.ts';
 import type { Relation } from '../policy/relation.ts';
 import { readyCondition } from '../policy/rule.ts';
 import type { Hints } from '../views/live-reads.ts';
-import type { Readiness } from './registration/registration.ts';
+import type { Readiness } from './registration/readiness.ts';
 
 const REASON = 'LargeScope';
 

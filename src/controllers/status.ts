@@ -8,7 +8,8 @@ import { againAfter, DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts
 import type { Rule } from '../policy/compile.ts';
 import type { ControllerContext } from './context.ts';
 import { barrierCheck, withScopeWarning } from './large-scopes.ts';
-import type { Readiness, Registration } from './registration/registration.ts';
+import type { Readiness } from './registration/readiness.ts';
+import type { Registration } from './registration/registration.ts';
 
 /** Scopes grow without any change to a policy. Looking costs no API call, only a pass over the index's namespaces. */
 const RECOUNT_MS = 5_000;
@@ -17,12 +18,7 @@ const RECOUNT_MS = 5_000;
  * Writes the readiness, and any other fields given, unless the status says all that already. The write is for this
  * version of the rule only: if there is a later one, its watch event brings the caller back.
  */
-export async function writeStatus(
-  client: KubeClient,
-  rule: Rule,
-  readiness: Readiness,
-  fields: object = {},
-): Promise<void> {
+export async function writeStatus(client: KubeClient, rule: Rule, readiness: Readiness, fields = {}): Promise<void> {
   const stored = rule.object['status'] as RuleStatus | undefined;
   const observedGeneration = rule.object.metadata.generation ?? 0;
   const { ready, reason, message, enforced, enforcedTargets } = readiness;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { fitted, MAX_WEBHOOKS } from '../../src/controllers/registration/fitting.ts';
-import { mutatingHooks, validatingHooks } from '../../src/controllers/registration/webhooks.ts';
+import { mutatingHooks } from '../../src/controllers/registration/mutating-hooks.ts';
+import { validatingHooks } from '../../src/controllers/registration/validating-hooks.ts';
 import { compileRule } from '../../src/policy/compile.ts';
 import { deletionPolicy, GADGET, inNamespace, ref, usage, WIDGET, widget } from '../support/widgets.ts';
 

@@ -10,7 +10,7 @@ import { hasCode, unless } from '../../kube/errors.ts';
 import { Informer } from '../../kube/informer.ts';
 import type { ObjectMeta } from '../../kube/objects.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
-import type { ClientConfig, Webhook } from '../../kube/webhooks.ts';
+import type { ClientConfig } from '../../kube/webhooks.ts';
 import type { ControllerContext } from '../context.ts';
 import { fitted } from './fitting.ts';
 import { RewriteBackoff } from './rewrite-backoff.ts';
@@ -69,13 +69,9 @@ export class Publisher {
     this.#options = options;
     this.#wake = wake;
     this.#pacer = new PathPacer(wake);
+    const selection = { ...ONLY_CONFIGURATION, metadataOnly: true };
     const watch = (route: Route): Informer<ObjectMeta> =>
-      new Informer(
-        context,
-        CONFIGURATIONS[route],
-        { ...ONLY_CONFIGURATION, metadataOnly: true },
-        ({ metadata }) => metadata,
-      );
+      new Informer(context, CONFIGURATIONS[route], selection, ({ metadata }) => metadata);
     this.#watched = { validate: watch('validate'), mutate: watch('mutate') };
     const rotate = (): void => {
       this.#token = newToken();
@@ -144,37 +140,25 @@ export class Publisher {
     });
   }
 
-  async #write({ hooks, caBundle, revision, seals }: Publication, content: string): Promise<Written> {
+  async #write(publication: Publication, content: string): Promise<Written> {
+    const { hooks, caBundle, revision } = publication;
     const probeLabel = randomBytes(4).toString('hex');
-    const token = this.#token;
-    const forRules = { revision: this.#pacer.segmentFor(revision), stamp: 'rules' };
-    const [validate, mutate] = await Promise.all(
-      ROUTES.map(async (route) => {
-        const addressed = (hook: Hook, path: Omit<HookPath, 'token' | 'scope'>): Webhook =>
-          webhookOf(
-            hook,
-            route,
-            this.#clientConfig(formatHookPath(route, { ...path, token, scope: hook.scope }), caBundle),
-          );
-        const webhooks = [
-          ...fitted(hooks[route], caBundle, this.#context.boundaries.excludedNamespaces).map((hook, index) =>
-            addressed(hook, { ...forRules, number: judgesDeletions(hook) ? index : undefined }),
-          ),
-          addressed(probeHook(probeLabel), { revision: CHANGING, stamp: PROBE_STAMP }),
-        ];
-        return this.#store(route, webhooks, revision, seals);
-      }),
-    );
+    const forRules = { token: this.#token, revision: this.#pacer.segmentFor(revision), stamp: 'rules' };
+    const forProbe = { token: this.#token, revision: CHANGING, stamp: PROBE_STAMP };
+    const write = (route: Route): Promise<ObjectMeta | undefined> => {
+      const addressed = (hook: Hook, path: Omit<HookPath, 'scope'>): object =>
+        webhookOf(hook, route, this.#clientConfig(formatHookPath(route, { ...path, scope: hook.scope }), caBundle));
+      const webhooks = fitted(hooks[route], caBundle, this.#context.boundaries.excludedNamespaces).map((hook, index) =>
+        addressed(hook, { ...forRules, number: judgesDeletions(hook) ? index : undefined }),
+      );
+      return this.#store(route, [...webhooks, addressed(probeHook(probeLabel), forProbe)], publication);
+    };
+    const [validate, mutate] = await Promise.all(ROUTES.map(write));
     return { content, revision, probeLabel, stored: { validate, mutate } };
   }
 
   /** Guarded by the resourceVersion, or a leader that was frozen here would wake and undo its successor's work. */
-  async #store(
-    route: Route,
-    webhooks: readonly Webhook[],
-    revision: string,
-    seals: readonly string[],
-  ): Promise<ObjectMeta | undefined> {
+  async #store(route: Route, webhooks: object[], { revision, seals }: Publication): Promise<ObjectMeta | undefined> {
     const { client } = this.#context;
     for (let attempt = 1; ; attempt++) {
       const stored = await client.get(CONFIGURATIONS[route], CONFIGURATION, { metadataOnly: true });
@@ -195,10 +179,8 @@ export class Publisher {
     const caBundle = Buffer.from(pem).toString('base64');
     const { url } = this.#options;
     if (url) return { caBundle, url: url.replace(/\/$/, '') + path };
-    return {
-      caBundle,
-      service: { namespace: this.#context.boundaries.ownNamespace, name: INSTALLATION_NAME, path, port: SERVICE_PORT },
-    };
+    const namespace = this.#context.boundaries.ownNamespace;
+    return { caBundle, service: { namespace, name: INSTALLATION_NAME, path, port: SERVICE_PORT } };
   }
 }
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { digestOf } from '../../api/digest.ts';
 import type { Enforced } from '../../api/fields.ts';
 import { INSTALLATION_NAME, isUsageKind } from '../../api/names.ts';
 import type { CertificateSource } from '../../installation/certificates/source.ts';
@@ -9,7 +8,7 @@ import { hasCode, messageOf } from '../../kube/errors.ts';
 import { Informer } from '../../kube/informer.ts';
 import { Listeners } from '../../kube/listeners.ts';
 import { isTerminating, kindKey } from '../../kube/objects.ts';
-import { CLUSTER_ROLES, NAMESPACE_NAME_LABEL, PODS } from '../../kube/resources.ts';
+import { CLUSTER_ROLES, NAMESPACE_NAME_LABEL } from '../../kube/resources.ts';
 import { pause } from '../../kube/time.ts';
 import { DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import type { Rule } from '../../policy/compile.ts';
@@ -18,33 +17,20 @@ import type { RuleBook } from '../../policy/rule-book.ts';
 import { topics } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
 import { isVouchedFor } from './aggregation.ts';
-import { Assessor, type Assessment, type Problem } from './assessor.ts';
-import { CONFIGURATIONS, Publisher, type PublisherOptions } from './publisher.ts';
-import { claimHook, referenceHooks, sealsIn, type WithSeals } from './sealed-hooks.ts';
+import { Assessor } from './assessor.ts';
+import { mutatingHooks } from './mutating-hooks.ts';
+import { Publisher, type PublisherOptions } from './publisher.ts';
+import { confirmedReadiness, type Entry, type Readiness } from './readiness.ts';
+import { sealedHooks } from './sealed-hooks.ts';
 import { targetsToRegister } from './target-sets.ts';
-import { combined, mutatingHooks, validatingHooks, type Registered } from './webhooks.ts';
-
-/** Whether a rule is in force, as its status should say. */
-export interface Readiness extends Problem {
-  readonly ready: boolean;
-  readonly enforced: Enforced | undefined;
-  readonly enforcedTargets?: readonly Enforced[] | undefined;
-  /** Whether Kubehold has all that it needs to act on the rule, even if the webhook is off. */
-  readonly usable: boolean;
-}
+import { validatingHooks } from './validating-hooks.ts';
+import type { Registered } from './webhooks.ts';
 
 /** A right or a kind can arrive with no event that we watch. Twice this is within the promised 5 s. */
 const RECHECK_MS = 2_000;
 
 /** The authorizer follows a role by a moment; and a flood of forbidden reads should not cause a flood of checks. */
 const RIGHTS_LAG_MS = 1_000;
-
-interface Entry {
-  readonly rule: Rule;
-  readonly assessment: Assessment;
-  readonly enforced: Enforced | undefined;
-  readonly enforcedTargets?: readonly Enforced[] | undefined;
-}
 
 /** Makes the webhook configurations follow the rules, and knows which rules the API server has been seen to apply. */
 export class Registration {
@@ -83,12 +69,8 @@ export class Registration {
       return DONE;
     };
     const rights = new WorkQueue({ ...context, name: 'rights', reconcile: forgetRights });
-    const role = new Informer(
-      context,
-      CLUSTER_ROLES,
-      { fieldSelector: `metadata.name=${INSTALLATION_NAME}`, metadataOnly: true },
-      () => true,
-    );
+    const ownRole = { fieldSelector: `metadata.name=${INSTALLATION_NAME}`, metadataOnly: true };
+    const role = new Informer(context, CLUSTER_ROLES, ownRole, () => true);
     void role.start().synced.then(() => role.onChange(() => rights.add()));
     cluster.onTopic((topic) => {
       if (topic === topics.forbidden) rights.add();
@@ -121,28 +103,21 @@ export class Registration {
     const book = cluster.rules.book();
     const revision = cluster.rules.revision();
     const entries = await this.#assess(book);
-    const registered = entries.flatMap(
-      ({ rule, enforced, enforcedTargets = [], assessment: { outlastsNamespace, owners, seals } }): WithSeals[] =>
-        (enforced ? [enforced] : enforcedTargets).map((each) => ({
-          rule,
-          enforced: each,
-          outlastsNamespace,
-          owners,
-          seals,
-        })),
-    );
+    const registered = entries.flatMap(({ rule, assessment, enforced, enforcedTargets = [] }): Registered[] => {
+      const { outlastsNamespace, owners, seals } = assessment;
+      const resources = enforced ? [enforced] : enforcedTargets;
+      return resources.map((each) => ({ rule, enforced: each, outlastsNamespace, owners, seals }));
+    });
     const { caBundle } = this.#certificates.current();
     const { excludedNamespaces } = boundaries;
     const distinct = withoutRepeats(registered);
     const sealed = registered.filter((each) => each.seals?.length);
     const self = sealed.length > 0 ? (this.#self ??= (await currentUser(this.#context.client)).username) : '';
-    const references = combined(sealed.flatMap((each) => referenceHooks(each, excludedNamespaces)));
-    const claims = combined(sealed.map((each) => claimHook(each, excludedNamespaces, self)));
+    const { references, claims, seals } = sealedHooks(sealed, excludedNamespaces, self);
     const hooks = {
       validate: [...validatingHooks(distinct, excludedNamespaces), ...references],
       mutate: [...mutatingHooks(distinct, excludedNamespaces), ...claims],
     };
-    const seals = sealed.length > 0 ? [digestOf([references, claims]), ...sealsIn(sealed)] : [];
     const hasNewRules = registered.some(({ rule }) => !this.#isConfirmed(rule));
     let routes: Route[];
     try {
@@ -158,32 +133,23 @@ export class Registration {
   }
 
   async #assess(book: RuleBook): Promise<Entry[]> {
-    const assessments = await this.#assessor.assess(book.all);
-    const entries = book.all.flatMap((rule, index): Entry[] => {
+    const entries = (await this.#assessor.assess(book.all)).map(({ rule, assessment }): Entry => {
       const rival = book.conflicts.get(rule.identity.uid);
       if (rival) {
         const message = `${rival.title} already claims this finalizer on ${rival.target.kind}. Delete one of the two.`;
-        const assessment = { problem: { reason: 'Conflict', message }, outlastsNamespace: false };
-        return [{ rule, assessment, enforced: undefined }];
+        return { rule, assessment: { problem: { reason: 'Conflict', message }, outlastsNamespace: false } };
       }
-      const assessment = assessments[index];
-      if (!assessment) return [];
-      const { usable, targets } = assessment;
-      if (usable) return [{ rule, assessment, enforced: usable }];
-      const enforcedTargets = targetsToRegister(targets, this.#lastEnforcedTargets(rule));
+      if (assessment.usable) return { rule, assessment, enforced: assessment.usable };
+      const enforcedTargets = targetsToRegister(assessment, this.#lastEnforcedTargets(rule));
       // A lock that has been edited to `*` keeps its old target until one of the new ones is in force.
-      return [
-        { rule, assessment, enforcedTargets, enforced: enforcedTargets?.length ? undefined : this.#lastEnforced(rule) },
-      ];
+      const enforced = enforcedTargets?.length ? undefined : this.#lastEnforced(rule);
+      return { rule, assessment, enforced, enforcedTargets };
     });
     const recovering = entries.filter(({ assessment }) => assessment.mayRecover).map(({ rule }) => rule);
     clearTimeout(this.#recheck);
     if (recovering.length > 0 && !this.#context.signal.aborted) {
-      const wait = RECHECK_MS - (performance.now() % RECHECK_MS);
-      this.#recheck = setTimeout(
-        () => void this.#assessor.forgetFailures(recovering).then(() => this.#queue.add()),
-        wait,
-      );
+      const recheck = (): void => void this.#assessor.forgetFailures(recovering).then(() => this.#queue.add());
+      this.#recheck = setTimeout(recheck, RECHECK_MS - (performance.now() % RECHECK_MS));
     }
     return entries;
   }
@@ -229,14 +195,11 @@ export class Registration {
   }
 
   #announce(entries: readonly Entry[], readinessOf: (entry: Entry) => Readiness): void {
-    const earlier = this.#readiness;
     const changed: Rule[] = [];
     const judged = entries.map((entry) => {
       const { identity, object } = entry.rule;
       const known = { generation: object.metadata.generation, readiness: readinessOf(entry) };
-      const before = earlier.get(identity.uid);
-      if (before?.generation !== known.generation || !isDeepStrictEqual(before?.readiness, known.readiness))
-        changed.push(entry.rule);
+      if (!isDeepStrictEqual(this.#readiness.get(identity.uid), known)) changed.push(entry.rule);
       return [identity.uid, known] as const;
     });
     this.#readiness = new Map(judged);
@@ -253,31 +216,4 @@ function withoutRepeats(registered: readonly Registered[]): Registered[] {
     const key = [apiVersion, plural, namespace, outlastsNamespace, rule.evictions, Boolean(rule.replay)].join();
     return !seen.has(key) && Boolean(seen.add(key));
   });
-}
-
-function confirmedReadiness(
-  { rule, assessment, enforced, enforcedTargets }: Entry,
-  routes: readonly Route[],
-): Readiness {
-  const base = { enforced, enforcedTargets, usable: Boolean(assessment.usable) };
-  const route = rule.identity.kind === 'FinalizerPolicy' ? 'mutate' : 'validate';
-  const needed: Route[] = assessment.seals?.length ? [route, 'mutate'] : [route];
-  const missing = needed.find((each) => !routes.includes(each));
-  if (missing) {
-    const message = `${CONFIGURATIONS[missing].kind} ${INSTALLATION_NAME} does not exist, so Kubehold is switched off. Install Kubehold again to switch it on.`;
-    return { ...base, ready: false, reason: 'SwitchedOff', message };
-  }
-  if (assessment.problem) {
-    const { message, ...problem } = assessment.problem;
-    const failsClosed = enforced && !assessment.usable && route === 'validate';
-    return {
-      ...base,
-      ready: false,
-      ...problem,
-      message: failsClosed ? `It stays registered, and answers 503 where it cannot decide. ${message}` : message,
-    };
-  }
-  const leavesEvictions = 'evictions' in rule && !rule.evictions && enforced && kindKey(enforced) === kindKey(PODS);
-  const note = leavesEvictions ? ' Evictions are not covered: set spec.evictions to refuse them too.' : '';
-  return { ...base, ready: true, reason: 'Enforced', message: `In force.${note}${assessment.note ?? ''}` };
 }

@@ -1,9 +1,10 @@
 import { CLAIMED_LABEL, CLAIMS_PREFIX } from '../../api/claims.ts';
+import { digestOf } from '../../api/digest.ts';
 import { FIELD_MANAGER } from '../../kube/client.ts';
 import { kindKey, type Resource } from '../../kube/objects.ts';
-import { sealId, type Seal } from '../../policy/sealed-terms.ts';
+import { sealId } from '../../policy/sealed-terms.ts';
 import { changeCondition } from './change-condition.ts';
-import { ruleFor, without, type Hook, type Registered } from './webhooks.ts';
+import { combined, ruleFor, without, type Hook, type Registered } from './webhooks.ts';
 
 /** By `kindKey`: the subresources besides `status` that write the object itself, and are reviewed as that. */
 const SUBRESOURCES: Readonly<Record<string, readonly string[]>> = {
@@ -12,18 +13,23 @@ const SUBRESOURCES: Readonly<Record<string, readonly string[]>> = {
   'certificates.k8s.io/CertificateSigningRequest': ['approval'],
 };
 
-/** A relation under `Sealed`, with the resource that serves its referrers. */
-export interface ServedSeal {
-  readonly seal: Seal;
-  readonly resource: Resource;
-  /** False if its API server may not call webhooks. */
-  readonly isAdmitted: boolean;
+/** The hooks that `Sealed` adds, and the `Seals.ids` that they stand for. `self` is Kubehold's user. */
+export function sealedHooks(
+  sealed: readonly Registered[],
+  excluded: ReadonlySet<string>,
+  self: string,
+): { references: Hook[]; claims: Hook[]; seals: string[] } {
+  const references = combined(sealed.flatMap((each) => referenceHooks(each, excluded)));
+  const claims = combined(sealed.map((each) => claimHook(each, excluded, self)));
+  // The relations whose writes are certain to be reviewed once these are in force.
+  const relations = sealed.flatMap(({ rule, seals = [] }) =>
+    seals.filter(({ isAdmitted }) => isAdmitted).map(({ seal }) => sealId(rule, seal)),
+  );
+  return { references, claims, seals: sealed.length > 0 ? [digestOf([references, claims]), ...relations] : [] };
 }
 
-export type WithSeals = Registered & { readonly seals?: readonly ServedSeal[] | undefined };
-
 /** For the writes that change a reference. */
-export function referenceHooks({ enforced, seals = [] }: WithSeals, excluded: ReadonlySet<string>): Hook[] {
+function referenceHooks({ enforced, seals = [] }: Registered, excluded: ReadonlySet<string>): Hook[] {
   return seals.map(({ seal: { relation, reads, isComputed }, resource }) => {
     const changes = changeCondition(reads);
     const isConfined = enforced.namespaced && resource.namespaced && !relation.crossesNamespaces;
@@ -41,8 +47,8 @@ export function referenceHooks({ enforced, seals = [] }: WithSeals, excluded: Re
   });
 }
 
-/** For the updates that would change a target's claims. Those of `self`, Kubehold's user, need no second review. */
-export function claimHook({ enforced }: Registered, excluded: ReadonlySet<string>, self: string): Hook {
+/** For the updates that would change a target's claims. Kubehold's own need no second review. */
+function claimHook({ enforced }: Registered, excluded: ReadonlySet<string>, self: string): Hook {
   const isOwn = `request.userInfo.username == ${JSON.stringify(self)} && request.options.?fieldManager.orValue('') == '${FIELD_MANAGER}'`;
   const annotations = (object: string): string => `${object}.metadata.?annotations.orValue({})`;
   const label = (object: string): string => `${object}.metadata.?labels[?'${CLAIMED_LABEL}'].orValue('')`;
@@ -62,13 +68,6 @@ export function claimHook({ enforced }: Registered, excluded: ReadonlySet<string
     objectSelector: { matchLabels: { [CLAIMED_LABEL]: 'true' } },
     condition: `!(${isOwn}) && (${changes.join(' || ')})`,
   };
-}
-
-/** The relations whose writes are certain to be reviewed once these are in force. */
-export function sealsIn(registered: readonly WithSeals[]): string[] {
-  return registered.flatMap(({ rule, seals = [] }) =>
-    seals.filter(({ isAdmitted }) => isAdmitted).map(({ seal }) => sealId(rule, seal)),
-  );
 }
 
 function subresourceRules(resource: Resource, withStatus: boolean): Hook['rules'] {

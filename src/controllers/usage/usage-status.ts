@@ -2,7 +2,7 @@ import type { UsageStatus } from '../../api/usage.ts';
 import type { Matches } from '../../holds/usage-holds.ts';
 import { isTerminating } from '../../kube/objects.ts';
 import type { Side, UsageRule } from '../../policy/usage-rule.ts';
-import type { Readiness } from '../registration/registration.ts';
+import type { Readiness } from '../registration/readiness.ts';
 
 /** Enough to recognise what a selector has chosen, and few enough that the status stays small. */
 const NAMES_LISTED = 20;
