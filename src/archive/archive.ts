@@ -1,13 +1,11 @@
-import { withoutClaims } from '../api/claims.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { stringifyJson } from '../kube/json.ts';
 import type { WatchContext } from '../kube/list-watch.ts';
 import { isTerminating, type Identity, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { before } from '../views/live-view.ts';
 import { homeOf } from '../views/snapshot.ts';
-import { copyContents, type BuiltInTargets, type Copy } from './contents.ts';
-import { entryOf, pack, pendingName, secretName, type Heading, type Index, type Role } from './format.ts';
+import { copyContents, type BuiltInTargets } from './contents.ts';
+import { copyOf, pack, pendingName, secretName, type Copy, type Heading, type Index, type Role } from './format.ts';
 import { ArchiveSecrets } from './secrets.ts';
 import { SizeBound, type SizeBoundOptions } from './size-bound.ts';
 
@@ -93,10 +91,9 @@ export class Archive {
     };
     const contents = request.contents && (await this.#storeContents(object, request.contents, heading, deadline));
     const role = pending ? 'pending' : 'copy';
-    const copy = { entry: entryOf(resource, object), json: stringifyJson(withoutClaims(object)) };
     // One for each name, so that a later deletion of a namesake keeps an older object from being put back.
     const name = pending ? pendingName(identity) : secretName(role, uid);
-    await this.#write(name, role, { ...heading, contents }, [copy], deadline);
+    await this.#write(name, role, { ...heading, contents }, [copyOf(resource, object)], deadline);
     return contents?.missed ?? [];
   }
 

@@ -1,19 +1,12 @@
 import pMap from 'p-map';
-import { withoutClaims } from '../api/claims.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { conditionStatus } from '../kube/conditions.ts';
 import type { ServedResource } from '../kube/discovery.ts';
 import { hasCode, messageOf } from '../kube/errors.ts';
-import { stringifyJson } from '../kube/json.ts';
 import { groupOf, isTerminating, qualifiedPlural, type Kind, type KubeObject } from '../kube/objects.ts';
 import { CRDS, groupInName, isNamespace } from '../kube/resources.ts';
-import { entryOf, type Entry } from './format.ts';
+import { copyOf, type Copy } from './format.ts';
 import { LIGHT_PAGES } from './survey.ts';
-
-export interface Copy {
-  readonly entry: Entry;
-  readonly json: string;
-}
 
 /** The built-in objects that go into a namespace's copy, beside all custom resources. */
 export interface BuiltInTargets {
@@ -53,43 +46,30 @@ export async function copyContents(
   const groups = new Set([...custom].map(groupInName));
   if (namespace) for (const { apiVersion } of targets.kinds) groups.add(groupOf(apiVersion));
 
+  const isCustom = (resource: ServedResource): boolean => custom.has(qualifiedPlural(resource));
+  const isWanted = (resource: ServedResource): boolean =>
+    namespace ? resource.namespaced && (isCustom(resource) || targets.covers(resource)) : isCustom(resource);
   const resources: ServedResource[] = [];
-  await pMap(
-    [...groups],
-    async (group) => {
-      const isWanted = (resource: ServedResource): boolean =>
-        namespace
-          ? resource.namespaced && (custom.has(qualifiedPlural(resource)) || targets.covers(resource))
-          : custom.has(qualifiedPlural(resource));
-      try {
-        resources.push(...(await deletableIn(client, group, custom)).filter(isWanted));
-      } catch (error) {
-        miss(`the kinds of ${group}`, error);
-      }
-    },
-    { concurrency: LISTS_AT_ONCE },
-  );
-  if (!namespace && resources.length + missed.length === 0 && isEstablished(container))
+  const discover = (group: string): Promise<void> =>
+    deletableIn(client, group, custom).then(
+      (served) => void resources.push(...served.filter(isWanted)),
+      (error: unknown) => miss(`the kinds of ${group}`, error),
+    );
+  await pMap(groups, discover, { concurrency: LISTS_AT_ONCE });
+  // A CRD that was never established cannot have objects.
+  if (!namespace && resources.length + missed.length === 0 && conditionStatus(container, 'Established') === 'True')
     miss(container.metadata.name, 'no version is served');
 
-  await pMap(
-    resources,
-    async (resource) => {
-      const selects = custom.has(qualifiedPlural(resource)) ? undefined : targets;
-      try {
-        for await (const batch of batchesOf(client, resource, namespace, selects)) await store(batch);
-      } catch (error) {
-        miss(qualifiedPlural(resource), error);
-      }
-    },
-    { concurrency: LISTS_AT_ONCE },
-  );
+  const copy = async (resource: ServedResource): Promise<void> => {
+    const selects = isCustom(resource) ? undefined : targets;
+    try {
+      for await (const batch of batchesOf(client, resource, namespace, selects)) await store(batch);
+    } catch (error) {
+      miss(qualifiedPlural(resource), error);
+    }
+  };
+  await pMap(resources, copy, { concurrency: LISTS_AT_ONCE });
   return missed.sort();
-}
-
-/** One that never was cannot have objects. */
-function isEstablished(crd: KubeObject): boolean {
-  return conditionStatus(crd, 'Established') === 'True';
 }
 
 /** Each kind once, in its stored version: any other may lack some of its fields. */
@@ -118,7 +98,7 @@ async function* batchesOf(
     for (const object of items) {
       // One that is terminating went by an earlier deletion.
       if (isTerminating(object) || (targets && !(await targets.selects(object)))) continue;
-      const copy = { entry: entryOf(resource, object), json: stringifyJson(withoutClaims(object)) };
+      const copy = copyOf(resource, object);
       const size = Buffer.byteLength(copy.json);
       const indexSize = JSON.stringify(copy.entry).length;
       if (batch.length > 0 && (bytes + size > BATCH_BYTES || indexBytes + indexSize > BATCH_INDEX_BYTES)) {

@@ -34,11 +34,6 @@ export interface Deletions {
   readonly unchecked: readonly string[];
 }
 
-interface Copy {
-  readonly entry: Entry;
-  readonly stored: Stored;
-}
-
 /** What really went, from the archive's indexes and the cluster's metadata. It needs no running Kubehold. */
 export async function readDeletions(secrets: ArchiveSecrets): Promise<Deletions> {
   const stored: Stored[] = [];
@@ -53,7 +48,7 @@ export async function readDeletions(secrets: ArchiveSecrets): Promise<Deletions>
 }
 
 export function deletionsAmong(stored: readonly Stored[], namesakes: Namesakes): Deleted[] {
-  const copiesIn = (secret: Stored | undefined): Copy[] =>
+  const copiesIn = (secret: Stored | undefined): Pick<Deleted, 'entry' | 'stored'>[] =>
     secret?.index.entries.map((entry) => ({ entry, stored: secret })) ?? [];
   const byName = new Map(stored.map((secret) => [secret.name, secret]));
   const reviewed = stored.filter(({ role }) => role === 'copy' || role === 'pending').flatMap(copiesIn);

@@ -14,19 +14,16 @@ export async function forget(
     ({ role, index }) =>
       index.entries.some(({ uid }) => uids.has(uid)) || (role === 'contents' && uids.has(index.with ?? '')),
   );
+  const forgetIn = async ({ name, role, index }: Stored): Promise<void> => {
+    // Contents stay, even if empty, for as long as their namespace or CRD does: a missing Secret reads as a loss.
+    if (role === 'contents' && !uids.has(index.with ?? '')) await rewriteWithout(secrets, name, uids);
+    else await secrets.remove({ name });
+    for (const part of index.parts ?? []) await secrets.remove({ name: part });
+  };
   // Contents first: if this is interrupted, the copy that names them is still there to be forgotten again.
   for (const isContents of [true, false]) {
     const turn = holding.filter(({ role }) => (role === 'contents') === isContents);
-    await pMap(
-      turn,
-      async ({ name, index }) => {
-        // Contents stay, even if empty, for as long as their namespace or CRD does: a missing Secret reads as a loss.
-        if (isContents && !uids.has(index.with ?? '')) await rewriteWithout(secrets, name, uids);
-        else await secrets.remove({ name });
-        for (const part of index.parts ?? []) await secrets.remove({ name: part });
-      },
-      { concurrency: REMOVALS_AT_ONCE },
-    );
+    await pMap(turn, forgetIn, { concurrency: REMOVALS_AT_ONCE });
   }
 }
 

@@ -2,12 +2,20 @@ import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import Type, { type Static } from 'typebox';
+import { withoutClaims } from '../api/claims.ts';
 import { digestOf } from '../api/digest.ts';
 import { GROUP, INSTALLATION_NAME } from '../api/names.ts';
 import { validated } from '../api/validation.ts';
 import { messageOf } from '../kube/errors.ts';
-import { parseJson } from '../kube/json.ts';
-import { identityKey, isRecord, type Identity, type KubeObject, type Resource } from '../kube/objects.ts';
+import { parseJson, stringifyJson } from '../kube/json.ts';
+import {
+  identityKey,
+  isRecord,
+  type Identity,
+  type KubeObject,
+  type ObjectMeta,
+  type Resource,
+} from '../kube/objects.ts';
 
 /** On every Secret of the archive; its value is a `Role`. It is the Secrets' type too. */
 export const ARCHIVE_LABEL = `${GROUP}/archive`;
@@ -26,7 +34,7 @@ export type Role = (typeof ROLES)[number];
 export const MAX_BODY_BYTES = 1024 * 1024;
 
 /** What etcd stores of a Secret besides its body and its index, rounded up. */
-export const OVERHEAD_BYTES = 1024;
+const OVERHEAD_BYTES = 1024;
 
 /** JSON takes up to six bytes for each of an object's 1.5 MiB. */
 const MAX_UNPACKED_BYTES = 32 * 1024 * 1024;
@@ -91,6 +99,12 @@ export interface Unreadable {
   readonly problem: string;
 }
 
+/** One object, as it is stored. */
+export interface Copy {
+  readonly entry: Entry;
+  readonly json: string;
+}
+
 /** A Secret to be written. */
 export interface Packed {
   readonly name: string;
@@ -111,8 +125,11 @@ export function pendingName(object: Identity): string {
 
 /** The Secret of a pending copy, as that of an ordinary one. */
 export function asOrdinaryCopy(secret: KubeObject, index: Index): KubeObject {
-  const annotations = { [INDEX_ANNOTATION]: JSON.stringify({ ...index, pending: undefined }) };
-  return { ...secret, metadata: { ...secret.metadata, labels: { [ARCHIVE_LABEL]: 'copy' }, annotations } };
+  return { ...secret, metadata: { ...secret.metadata, ...marksOf('copy', { ...index, pending: undefined }) } };
+}
+
+function marksOf(role: Role, index: Index): Pick<ObjectMeta, 'labels' | 'annotations'> {
+  return { labels: { [ARCHIVE_LABEL]: role }, annotations: { [INDEX_ANNOTATION]: JSON.stringify(index) } };
 }
 
 export function entryOf({ plural }: Resource, { apiVersion, kind, metadata }: KubeObject): Entry {
@@ -121,17 +138,16 @@ export function entryOf({ plural }: Resource, { apiVersion, kind, metadata }: Ku
   return { apiVersion, kind, plural, namespace, name, uid, resourceVersion, owners };
 }
 
+export function copyOf(resource: Resource, object: KubeObject): Copy {
+  return { entry: entryOf(resource, object), json: stringifyJson(withoutClaims(object)) };
+}
+
 export function resourceOf({ apiVersion, kind, plural, namespace }: Entry): Resource {
   return { apiVersion, kind, plural, namespaced: Boolean(namespace) };
 }
 
 /** In the order of writing: the Secret of that name comes last, so that it never names a part that is missing. */
-export async function pack(
-  name: string,
-  role: Role,
-  heading: Heading,
-  copies: readonly { readonly entry: Entry; readonly json: string }[],
-): Promise<Packed[]> {
+export async function pack(name: string, role: Role, heading: Heading, copies: readonly Copy[]): Promise<Packed[]> {
   const body = await promisify(gzip)(`[${copies.map(({ json }) => json).join(',')}]`);
   const sha256 = checksum(body);
   const sized = (index: Omit<Index, 'v' | 'bytes'>, data: Buffer): Pick<Packed, 'index' | 'body'> => {
@@ -154,12 +170,7 @@ export async function pack(
 }
 
 export function secretOf({ name, role, index, body }: Packed, namespace: string): KubeObject {
-  const metadata = {
-    namespace,
-    name,
-    labels: { [ARCHIVE_LABEL]: role },
-    annotations: { [INDEX_ANNOTATION]: JSON.stringify(index) },
-  };
+  const metadata = { namespace, name, ...marksOf(role, index) };
   const data = { [BODY_KEY]: body.toString('base64') };
   // It has no UID or resourceVersion until it is stored.
   return { apiVersion: 'v1', kind: 'Secret', metadata, type: ARCHIVE_LABEL, data } as unknown as KubeObject;
@@ -187,6 +198,10 @@ export function parseStored({ metadata }: KubeObject): Stored | Unreadable {
 
 export function isReadable(secret: Stored | Unreadable): secret is Stored {
   return 'index' in secret;
+}
+
+export function bytesOf(secret: Stored | Unreadable): number {
+  return isReadable(secret) ? secret.index.bytes : OVERHEAD_BYTES;
 }
 
 /** As `parseStored`, for whoever passes over what cannot be read. */

@@ -21,10 +21,12 @@ export interface Namesakes {
   readonly unread: ReadonlyMap<string, string>;
 }
 
+type OfOneKind = [Entry, ...Entry[]];
+
 const KINDS_AT_ONCE = 4;
 
 export async function readNamesakes(client: KubeClient, entries: Iterable<Entry>): Promise<Namesakes> {
-  const byKind = new Map<string, [Entry, ...Entry[]]>();
+  const byKind = new Map<string, OfOneKind>();
   for (const entry of entries) {
     const others = byKind.get(kindKey(entry));
     if (others) others.push(entry);
@@ -32,21 +34,17 @@ export async function readNamesakes(client: KubeClient, entries: Iterable<Entry>
   }
   const found = new Map<string, KubeObject>();
   const unread = new Map<string, string>();
-  await pMap(
-    [...byKind],
-    async ([kind, ofKind]) => {
-      const wanted = new Set(ofKind.map(identityKey));
-      try {
-        await readKind(client, ofKind, (object) => {
-          const key = identityKey(identityOf(object));
-          if (wanted.has(key)) found.set(key, object);
-        });
-      } catch (error) {
-        unread.set(kind, `${qualifiedPlural(resourceOf(ofKind[0]))}: ${messageOf(error)}`);
-      }
-    },
-    { concurrency: KINDS_AT_ONCE },
-  );
+  const read = async ([kind, ofKind]: [string, OfOneKind]): Promise<void> => {
+    const wanted = new Set(ofKind.map(identityKey));
+    const see = (object: KubeObject): void => {
+      const key = identityKey(identityOf(object));
+      if (wanted.has(key)) found.set(key, object);
+    };
+    await readKind(client, ofKind, see).catch((error: unknown) =>
+      unread.set(kind, `${qualifiedPlural(resourceOf(ofKind[0]))}: ${messageOf(error)}`),
+    );
+  };
+  await pMap(byKind, read, { concurrency: KINDS_AT_ONCE });
   return { found, unread };
 }
 
@@ -56,11 +54,7 @@ export function isAlive(entry: Entry, { found }: Namesakes): boolean {
   return object?.metadata.uid === entry.uid && !isTerminating(object);
 }
 
-async function readKind(
-  client: KubeClient,
-  entries: readonly [Entry, ...Entry[]],
-  see: (object: KubeObject) => void,
-): Promise<void> {
+async function readKind(client: KubeClient, entries: OfOneKind, see: (object: KubeObject) => void): Promise<void> {
   const [{ apiVersion, kind }] = entries;
   const resource = (await client.discovery.group(groupOf(apiVersion))).find((served) => served.kind === kind);
   if (!resource) return;
@@ -70,11 +64,8 @@ async function readKind(
     return;
   }
   const namespaces = new Set(entries.map(({ namespace }) => namespace));
-  await pMap(
-    namespaces.size <= MAX_GETS ? [...namespaces] : [undefined],
-    async (namespace) => {
-      for await (const { items } of client.pages(resource, { namespace, metadataOnly: true })) items.forEach(see);
-    },
-    { concurrency: MAX_GETS },
-  );
+  const list = async (namespace: string | undefined): Promise<void> => {
+    for await (const { items } of client.pages(resource, { namespace, metadataOnly: true })) items.forEach(see);
+  };
+  await Promise.all((namespaces.size <= MAX_GETS ? [...namespaces] : [undefined]).map(list));
 }

@@ -8,10 +8,9 @@ import { SharedReads } from '../kube/shared-reads.ts';
 import { pause } from '../kube/time.ts';
 import { DONE, WorkQueue, type Outcome } from '../kube/work-queue.ts';
 import { planEviction, type Demand, type Marks } from './eviction.ts';
-import { isReadable, OVERHEAD_BYTES, parseStored, type Stored, type Unreadable } from './format.ts';
-import { surveyRefused } from './refused.ts';
+import { bytesOf, isReadable, parseStored, type Stored } from './format.ts';
 import type { ArchiveSecrets } from './secrets.ts';
-import { REMOVALS_AT_ONCE, removeWithParts } from './survey.ts';
+import { REMOVALS_AT_ONCE, removeWithParts, survey, type Summary } from './survey.ts';
 
 /** The rest is for what other replicas have written, and this one's watch has not shown yet. */
 const FULL = 0.9;
@@ -21,6 +20,9 @@ const ROOMY = 0.8;
 
 /** Between background evictions, which may find nothing that they can take. */
 const EVICTION_PAUSE_MS = 10_000;
+
+/** How long the API server waits for a webhook by default. The sweep allows far longer, since it is not short of room. */
+const REFUSED_AFTER_MS = 10_000;
 
 export interface SizeBoundOptions {
   readonly maxBytes: number;
@@ -116,28 +118,35 @@ export class SizeBound {
 
   /** Gives the demands that cannot be met. */
   #makeRoom(demand: Demand | undefined): Promise<ReadonlySet<Demand>> {
-    const evict = async (waiting: readonly (Demand | undefined)[]): Promise<ReadonlySet<Demand>> => {
-      const demands = waiting.filter((each) => each !== undefined);
-      const surveyed = await surveyRefused(this.#secrets, Date.now());
-      // Whoever still lacks room after these have gone asks again.
-      const isWaste = surveyed.refused.length > 0;
-      const { victims, refused } = isWaste
-        ? { victims: surveyed.refused, refused: new Set<Demand>() }
-        : planEviction(surveyed, demands, this.#marks, Date.now());
-      await pMap(
-        victims,
-        async (victim) => {
-          if ((await removeWithParts(this.#secrets, victim)) && !isWaste) this.#onEvicted();
-        },
-        { concurrency: REMOVALS_AT_ONCE },
-      );
-      await this.#watch.relist();
-      return refused;
+    return this.#evictions.read('', (waiting) => this.#evict(waiting.filter((each) => each !== undefined)), demand);
+  }
+
+  async #evict(demands: readonly Demand[]): Promise<ReadonlySet<Demand>> {
+    const settledUpTo = Date.now() - REFUSED_AFTER_MS;
+    const surveyed = await survey(
+      this.#secrets,
+      ({ at, contents }) => contents !== undefined && Date.parse(at) <= settledUpTo,
+    );
+    const waste = undeletedContainers(surveyed.secrets, settledUpTo);
+    // Whoever still lacks room after the waste has gone asks again.
+    const plan = waste.length > 0 ? undefined : planEviction(surveyed, demands, this.#marks, Date.now());
+    const remove = async (victim: Summary): Promise<void> => {
+      if ((await removeWithParts(this.#secrets, victim)) && plan) this.#onEvicted();
     };
-    return this.#evictions.read('', evict, demand);
+    await pMap(plan?.victims ?? waste, remove, { concurrency: REMOVALS_AT_ONCE });
+    await this.#watch.relist();
+    return plan?.refused ?? new Set();
   }
 }
 
-function bytesOf(secret: Stored | Unreadable): number {
-  return isReadable(secret) ? secret.index.bytes : OVERHEAD_BYTES;
+/**
+ * The copies of namespaces and CRDs whose deletion was refused, and of their contents. When a budget stops the deletion
+ * of every namespace, these are most of the archive, and must not push out the few that went.
+ */
+function undeletedContainers(secrets: readonly Summary[], settledUpTo: number): Summary[] {
+  const names = new Set(
+    secrets.flatMap(({ name, object, contents = [] }) => (object === 'alive' ? [name, ...contents] : [])),
+  );
+  // A new review of the same deletion writes its contents again, under the same names, before its copy.
+  return secrets.filter(({ name, at }) => names.has(name) && at <= settledUpTo);
 }

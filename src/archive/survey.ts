@@ -1,4 +1,6 @@
-import { isReadable, OVERHEAD_BYTES, type Role, type Stored } from './format.ts';
+import { kindKey } from '../kube/objects.ts';
+import { bytesOf, isReadable, type Entry, type Index, type Role } from './format.ts';
+import { isAlive, readNamesakes } from './namesakes.ts';
 import type { ArchiveSecrets } from './secrets.ts';
 
 /** The API server gives a request 60 s. Twice that after its review, a deletion has happened or never will. */
@@ -23,6 +25,10 @@ export interface Summary {
   readonly parts: Summary[];
   /** Contents or a part that no copy names: still being written, or left over. */
   isOrphan: boolean;
+  /** Of a namespace's or a CRD's copy: the Secrets that hold its contents. */
+  readonly contents: readonly string[] | undefined;
+  /** Set on a copy that was checked against the cluster, unless its object went. `unknown`: its kind cannot be read. */
+  object?: 'alive' | 'unknown';
 }
 
 export interface Survey {
@@ -31,22 +37,24 @@ export interface Survey {
   readonly bytes: number;
 }
 
-/** What the archive holds now. `see` is shown each whole index in passing. */
-export async function survey(secrets: ArchiveSecrets, see?: (stored: Stored) => void): Promise<Survey> {
+/** What the archive holds now, with the copies that `isChecked` picks compared with the cluster. */
+export async function survey(secrets: ArchiveSecrets, isChecked: (index: Index) => boolean): Promise<Survey> {
   const byName = new Map<string, Summary>();
   const named: [namer: Summary, name: string][] = [];
+  const checked = new Map<Summary, Entry>();
   let total = 0;
   for await (const secret of secrets.list(LIGHT_PAGES)) {
-    total += isReadable(secret) ? secret.index.bytes : OVERHEAD_BYTES;
+    total += bytesOf(secret);
     if (!isReadable(secret)) continue;
-    see?.(secret);
     const { name, resourceVersion, role, index } = secret;
-    const { share, bytes, parts = [], contents } = index;
+    const { share, bytes, parts = [], entries } = index;
+    const contents = index.contents?.secrets;
     const times = { at: Date.parse(index.at), expires: Date.parse(index.expires) };
     const isOrphan = role === 'contents' || role === 'part';
-    const summary = { name, resourceVersion, role, share, bytes, ...times, parts: [], isOrphan };
+    const summary = { name, resourceVersion, role, share, bytes, ...times, parts: [], isOrphan, contents };
     byName.set(name, summary);
-    for (const other of [...parts, ...(contents?.secrets ?? [])]) named.push([summary, other]);
+    if (role === 'copy' && entries[0] && isChecked(index)) checked.set(summary, entries[0]);
+    for (const other of [...parts, ...(contents ?? [])]) named.push([summary, other]);
   }
   for (const [namer, name] of named) {
     const summary = byName.get(name);
@@ -55,6 +63,11 @@ export async function survey(secrets: ArchiveSecrets, see?: (stored: Stored) => 
     byName.delete(name);
     namer.parts.push(summary);
     namer.bytes += summary.bytes;
+  }
+  const namesakes = await readNamesakes(secrets.client, checked.values());
+  for (const [summary, entry] of checked) {
+    if (isAlive(entry, namesakes)) summary.object = 'alive';
+    else if (namesakes.unread.has(kindKey(entry))) summary.object = 'unknown';
   }
   return { secrets: [...byName.values()], bytes: total };
 }

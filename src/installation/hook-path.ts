@@ -5,7 +5,8 @@ export type Route = 'validate' | 'mutate';
  * `queued` asks none: it is for the updates of queued objects. Under `Sealed`, `references` is for the writes of
  * referrers, and `claims` for the updates of their targets.
  */
-export type HookScope = 'enforce' | 'report' | 'archive' | 'must-archive' | 'queued' | 'references' | 'claims';
+const SCOPES = ['enforce', 'report', 'archive', 'must-archive', 'queued', 'references', 'claims'] as const;
+export type HookScope = (typeof SCOPES)[number];
 
 /** What follows the route in a registered webhook's path. The API server wants each segment to be a DNS name. */
 export interface HookPath {
@@ -26,17 +27,8 @@ export function formatHookPath(route: Route, { token, revision, stamp, scope, nu
 
 /** Takes a path, or a URL, with or without a query. */
 export function parseHookPath(path: string): HookPath | undefined {
-  const match =
-    /\/(?:validate|mutate)\/([^/]+)\/([^/]+)\/([^/]+?)(?:\.(\d{1,3}))?\/(enforce|report|archive|must-archive|queued|references|claims)(?:\?|$)/.exec(
-      path,
-    );
-  if (!match) return undefined;
-  const [, token = '', revision = '', stamp = '', number, scope] = match;
-  return {
-    token,
-    revision,
-    stamp,
-    scope: scope as HookScope,
-    number: number === undefined ? undefined : Number(number),
-  };
+  const match = /\/(?:validate|mutate)\/([^/]+)\/([^/]+)\/([^/]+?)(?:\.(\d{1,3}))?\/([a-z-]+)(?:\?|$)/.exec(path);
+  const [, token = '', revision = '', stamp = '', number, name] = match ?? [];
+  const scope = SCOPES.find((known) => known === name);
+  return scope && { token, revision, stamp, scope, number: number === undefined ? undefined : Number(number) };
 }

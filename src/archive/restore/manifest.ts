@@ -72,14 +72,8 @@ export function specOf(object: Manifest | KubeObject): Fields {
 function adjustService(manifest: Manifest, copy: KubeObject): string[] {
   const spec = specOf(manifest);
   const notes: string[] = [];
-  if (
-    spec['clusterIP'] &&
-    spec['clusterIP'] !== 'None' &&
-    !wasSet(copy, 'f:clusterIP') &&
-    !wasSet(copy, 'f:clusterIPs')
-  ) {
-    drop(spec, 'clusterIP', 'clusterIPs');
-  }
+  const isChosen = spec['clusterIP'] === 'None' || wasSet(copy, 'f:clusterIP') || wasSet(copy, 'f:clusterIPs');
+  if (spec['clusterIP'] && !isChosen) drop(spec, 'clusterIP', 'clusterIPs');
   if (!wasSet(copy, 'f:healthCheckNodePort')) drop(spec, 'healthCheckNodePort');
   for (const port of (spec['ports'] ?? []) as Fields[]) {
     const key = `k:${JSON.stringify({ port: port['port'], protocol: port['protocol'] })}`;
@@ -103,12 +97,10 @@ function adjustSecret(manifest: Manifest): string[] {
   return ['it gets a new token; the old one stays void'];
 }
 
-function adjustClaim({ metadata }: Manifest): string[] {
-  metadata.annotations = omitting(metadata.annotations, (key) =>
-    /^(pv\.kubernetes\.io\/(bind-completed|bound-by-controller)|volume(\.beta)?\.kubernetes\.io\/(selected-node|storage-provisioner))$/.test(
-      key,
-    ),
-  );
+function adjustClaim({ metadata: { annotations } }: Manifest): string[] {
+  drop(annotations, 'pv.kubernetes.io/bind-completed', 'pv.kubernetes.io/bound-by-controller');
+  for (const prefix of ['volume.kubernetes.io', 'volume.beta.kubernetes.io'])
+    drop(annotations, `${prefix}/selected-node`, `${prefix}/storage-provisioner`);
   return [];
 }
 

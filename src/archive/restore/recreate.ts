@@ -1,5 +1,5 @@
 import { FIELD_MANAGER, type KubeClient } from '../../kube/client.ts';
-import type { KubeObject, ObjectMeta, Resource } from '../../kube/objects.ts';
+import type { KubeObject, ManagedFieldsEntry, Resource } from '../../kube/objects.ts';
 import { RESTORED_ANNOTATION } from '../deletions.ts';
 import { fieldsAt, type Manifest } from './manifest.ts';
 
@@ -12,7 +12,7 @@ export async function recreate(
 ): Promise<KubeObject> {
   // Most objects have one manager, which did not use server-side apply. Under its name, one write does it all.
   const [only, ...others] = managersOf(copy);
-  const isPlain = only && others.length === 0 && 'operation' in only && only.operation === 'Update';
+  const isPlain = others.length === 0 && only?.operation === 'Update';
   const created = await client.create(resource, manifest, { fieldManager: isPlain ? only.manager : undefined });
   return returnFields(client, resource, created, copy);
 }
@@ -39,7 +39,7 @@ export async function returnFields(
 }
 
 /** Without Kubehold's own entry, and those of the status, which is not restored. */
-export function managersOf({ metadata }: KubeObject): NonNullable<ObjectMeta['managedFields']> {
+export function managersOf({ metadata }: KubeObject): ManagedFieldsEntry[] {
   const isOfStatus = (entry: object): boolean => 'subresource' in entry && entry.subresource === 'status';
   return (metadata.managedFields ?? []).filter((entry) => entry.manager !== FIELD_MANAGER && !isOfStatus(entry));
 }
