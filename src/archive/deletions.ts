@@ -77,7 +77,7 @@ export function deletionsAmong(stored: readonly Stored[], namesakes: Namesakes):
 }
 
 /** The deletion that somebody asked for, and that this one followed from. */
-export function rootOf(deleted: Deleted): Deleted {
+function rootOf(deleted: Deleted): Deleted {
   let root = deleted;
   while (root.parent) root = root.parent;
   return root;

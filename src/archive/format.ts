@@ -31,7 +31,7 @@ const ROLES = ['copy', 'pending', 'contents', 'part'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** The API server's limit on a Secret's data. */
-export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 /** What etcd stores of a Secret besides its body and its index, rounded up. */
 const OVERHEAD_BYTES = 1024;

@@ -29,12 +29,8 @@ export function runArchiveSweeper(context: ControllerContext): void {
     dueAt = Infinity;
     const now = Date.now();
     const mayExpire = !(await isFrozen(context));
-    const swept = await sweep(secrets, {
-      now,
-      confirmedUpTo,
-      mayExpire,
-      onExpired: () => metrics.copyRemoved('expired'),
-    });
+    const onExpired = (): void => metrics.copyRemoved('expired');
+    const swept = await sweep(secrets, { now, confirmedUpTo, mayExpire, onExpired });
     confirmedUpTo = swept.confirmedUpTo;
     restUntil = Date.now() + Math.min(Math.max((Date.now() - now) * REST_FACTOR, SHORTEST_REST_MS), LONGEST_REST_MS);
     schedule(swept.nextAt);

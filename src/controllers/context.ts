@@ -4,7 +4,7 @@ import type { SigningKey } from '../installation/signing-key.ts';
 import type { WatchContext } from '../kube/list-watch.ts';
 import type { Events } from '../reporting/events.ts';
 import type { Metrics } from '../reporting/metrics.ts';
-import { snapshotOf, type Boundaries, type Snapshot } from '../views/snapshot.ts';
+import type { Boundaries } from '../views/snapshot.ts';
 import type { WatchedCluster } from '../views/watched-cluster.ts';
 
 /** What a controller has for one term as leader. When the term ends, `signal` aborts and `client` stops working. */
@@ -21,8 +21,3 @@ export interface ControllerContext extends WatchContext {
 
 /** Wakes a key when this topic is announced. See `Wakeups`. */
 export type Subscribe = (topic: string) => void;
-
-/** The rules as watched, and the cluster by reads that begin after this call. */
-export function liveSnapshot({ boundaries, cluster }: ControllerContext, subscribe?: Subscribe): Snapshot {
-  return snapshotOf(boundaries, cluster.rules.book(), cluster.live({ subscribe }));
-}

@@ -18,11 +18,3 @@ export function ownDeletion(subject: Subject, options: RecordedOptions = {}, use
     counts: denies,
   };
 }
-
-/** The soonest time past `after` at which one of these ends by itself, which no watch reports. Infinity if none does. */
-export function firstLapse(holds: readonly { readonly until?: number | undefined }[], after = -Infinity): number {
-  return holds.reduce(
-    (soonest, { until = Infinity }) => (until > after ? Math.min(soonest, until) : soonest),
-    Infinity,
-  );
-}

@@ -15,7 +15,8 @@ import { topics, Wakeups } from '../views/wakeups.ts';
 import { holdsDifferently } from '../views/watched-cluster.ts';
 import type { ControllerContext, Subscribe } from './context.ts';
 import { isFrozen } from './freeze.ts';
-import { CHANGED_RETRY_MS, firstLapse, ownDeletion } from './own-deletion.ts';
+import { CHANGED_RETRY_MS, ownDeletion } from './own-deletion.ts';
+import { firstLapse } from './timed-holds.ts';
 
 /** The namespace controller's own first delay. A retry that a watch announces does not wait for it. */
 const LONGEST_RETRY_MS = 5_000;
@@ -190,11 +191,9 @@ async function examine(
   const perKind = (await guardedResources(snapshot, namespace)).map(async ({ resource: registered, whole }) => {
     const resource = await snapshot.view.resource(registered, { metadataOnly: !whole });
     const objects = resource ? await snapshot.view.list(resource, { namespace: name, metadataOnly: !whole }) : [];
-    return (
-      await Promise.all(objects.map((object) => examineOne(snapshot, namespace, resource, { object, whole })))
-    ).flat();
+    return Promise.all(objects.map((object) => examineOne(snapshot, namespace, resource, { object, whole })));
   });
-  const targets = (await Promise.all(perKind)).flat();
+  const targets = (await Promise.all(perKind)).flat(2);
   const inside = targets.flatMap(({ finding }) =>
     [...finding.holds, ...finding.doubts].flatMap(({ holder }) => (holder?.namespace === name ? [holder] : [])),
   );

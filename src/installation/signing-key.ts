@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { WatchContext } from '../kube/list-watch.ts';
 import { SharedSecret } from './shared-secret.ts';
 
-export const SIGNING_KEY_SECRET = 'kubehold-signing-key';
+const SIGNING_KEY_SECRET = 'kubehold-signing-key';
 
 /** The output size of SHA-256, below which RFC 2104 advises against an HMAC key. */
 const KEY_BYTES = 32;

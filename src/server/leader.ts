@@ -42,15 +42,10 @@ export async function lead(context: ControllerContext, options: LeaderOptions): 
   runClaimSweeper(context);
   runRestorer(context);
   if (timeoutMs !== undefined) runMemberStatus(context, { timeoutMs });
+  if ('renewWhileLeader' in certificates)
+    certificates.renewWhileLeader(signal, (bundle) => registration.isTrusted(bundle));
   metrics.setLeader(true);
-  try {
-    await Promise.all([
-      ended,
-      'renewWhileLeader' in certificates &&
-        certificates.renewWhileLeader(signal, (bundle) => registration.isTrusted(bundle)),
-    ]);
-  } finally {
-    metrics.setLeader(false);
-    metrics.observe({ queuedSince: undefined, restoresDue: undefined, terminatingSince: undefined });
-  }
+  await ended;
+  metrics.setLeader(false);
+  metrics.observe({ queuedSince: undefined, restoresDue: undefined, terminatingSince: undefined });
 }

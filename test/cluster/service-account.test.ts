@@ -91,7 +91,7 @@ describe('managed certificates', () => {
   const ask = (value) => cluster.patch(stored, { metadata: { annotations: { 'kubehold.io/renew': value } } });
   const lead = (source, isTrusted) => {
     const term = testLifetime();
-    void source.renewWhileLeader(term.signal, isTrusted);
+    source.renewWhileLeader(term.signal, isTrusted);
     return term;
   };
   beforeEach(() => cluster.delete(stored));

@@ -5,10 +5,16 @@ import { deletionsAmong } from '../../src/archive/deletions.ts';
 import { planEviction } from '../../src/archive/eviction.ts';
 import { parseStored, unpack } from '../../src/archive/format.ts';
 import { prepare } from '../../src/archive/restore/manifest.ts';
-import { inWaves } from '../../src/archive/restore/order.ts';
-import { planBinding } from '../../src/archive/restore/volumes.ts';
+import { inDependencyOrder, inWaves } from '../../src/archive/restore/order.ts';
+import { holdBackIfBlocked } from '../../src/archive/restore/step.ts';
+import { DATA_WENT, planBinding } from '../../src/archive/restore/volumes.ts';
+import { asStored } from '../../src/manifests/stored.ts';
 import { compileRule } from '../../src/policy/compile.ts';
+import { FileView } from '../../src/views/file-view.ts';
 import { objectsIn } from '../support/crds.ts';
+import { secretPolicy, using } from '../support/deploys.ts';
+import { ownedBy } from '../support/widgets.ts';
+import { core } from '../support/workloads.ts';
 
 describe('the stored format', () => {
   const [policy, ...secrets] = objectsIn(
@@ -124,6 +130,30 @@ describe('a restore', () => {
       ['a,b'],
     );
   });
+
+  it.each([
+    ['failed', 'Deleted', [], 'failed'],
+    ['failed', 'NameTaken', [], undefined],
+    ['failed', 'Deleted', [DATA_WENT], undefined],
+    ['name taken', 'NameTaken', [], undefined],
+  ])(
+    'of an object that ends %s from %s %j leaves its holder and what that owns %s',
+    async (outcome, state, notes, then) => {
+      const stored = (object) =>
+        asStored({ object: { ...object, metadata: { uid: object.metadata.name, ...object.metadata } } });
+      const stepFor = (copy) => {
+        const entry = { apiVersion: copy.apiVersion, kind: copy.kind, ...copy.metadata };
+        return { deleted: { entry, state: 'Deleted' }, copy, ...prepare(copy) };
+      };
+      const secret = stepFor(stored(core('Secret', 'shop', 'db', { labels: { guard: 'true' } })));
+      Object.assign(secret, { outcome, notes, deleted: { ...secret.deleted, state } });
+      const pod = stepFor(stored(core('Pod', 'shop', 'app', {}, { spec: using('db') })));
+      const owned = stepFor(stored(core('ConfigMap', 'shop', 'owned', ownedBy(pod.copy))));
+      const { rules } = new FileView([stored(secretPolicy('guard'))]);
+      (await inDependencyOrder([owned, pod, secret], rules)).flat().forEach(holdBackIfBlocked);
+      expect([pod.outcome, owned.outcome]).toEqual([then, then]);
+    },
+  );
 
   it('does not run a finished Job again', () => {
     const job = {

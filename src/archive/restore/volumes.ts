@@ -1,13 +1,9 @@
 import type { KubeClient } from '../../kube/client.ts';
-import { isTerminating, kindKey, type KubeObject, type Resource } from '../../kube/objects.ts';
+import { isTerminating, kindKey, type KubeObject } from '../../kube/objects.ts';
+import { resource } from '../../kube/resources.ts';
 import { fieldsAt, specOf, type Manifest } from './manifest.ts';
 
-export const VOLUMES: Resource = {
-  apiVersion: 'v1',
-  kind: 'PersistentVolume',
-  plural: 'persistentvolumes',
-  namespaced: false,
-};
+export const VOLUMES = resource('v1', 'PersistentVolume', 'persistentvolumes', 'Cluster');
 
 /** As `kindKey` gives them. */
 export const CLAIM = '/PersistentVolumeClaim';

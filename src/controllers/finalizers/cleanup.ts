@@ -6,9 +6,9 @@ import { backOff } from '../../kube/time.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { plainText } from '../../reporting/text.ts';
-import { asTarget, type Snapshot } from '../../views/snapshot.ts';
+import { asTarget, snapshotOf, type Snapshot } from '../../views/snapshot.ts';
 import { topics, Wakeups } from '../../views/wakeups.ts';
-import { liveSnapshot, type ControllerContext } from '../context.ts';
+import type { ControllerContext } from '../context.ts';
 import { isFrozen } from '../freeze.ts';
 import { deleteDependents, describeLeftovers, describeWait, isIndexed, type Attempt } from './dependents.ts';
 import { disown } from './disown.ts';
@@ -110,12 +110,12 @@ async function advance(
   const patienceMs = patienceLeft(rule, object);
   if (patienceMs <= 0 && (result.is === 'waiting' || failures >= FAILURES_BEFORE_GIVING_UP)) {
     const isPatient = (other: FinalizerRule): boolean => patienceLeft(other, object) > 0;
-    const shared = await sharedWait(liveSnapshot(context, subscribe), rule, object, isPatient);
+    const shared = await sharedWait(liveSnapshot(context, attempt), rule, object, isPatient);
     if (shared) {
       progress.note(attempt, shared.message);
       return againAfter(shared.recheckMs);
     }
-    const left = await describeLeftovers(liveSnapshot(context, subscribe), rule, object).catch(() => undefined);
+    const left = await describeLeftovers(liveSnapshot(context, attempt), rule, object).catch(() => undefined);
     return release(context, attempt, left ?? result.message);
   }
   progress.note(attempt, result.message);
@@ -133,11 +133,10 @@ async function advance(
 
 /** Goes as far as it can without waiting. Each step's deletions are sent once, whatever comes back in their place. */
 async function runSteps(context: CleanupContext, attempt: Attempt): Promise<StepResult> {
-  const { rule, object, subscribe } = attempt;
-  if (!(await asTarget(liveSnapshot(context, subscribe).view, rule, { object, whole: true })))
-    return { is: 'unmatched' };
+  const { rule, object } = attempt;
+  if (!(await asTarget(liveSnapshot(context, attempt).view, rule, { object, whole: true }))) return { is: 'unmatched' };
   for (let attempted = -1, races = 0; ;) {
-    const snapshot = liveSnapshot(context, subscribe);
+    const snapshot = liveSnapshot(context, attempt);
     const { current: step, deferred } = await cleanupProgress(snapshot, rule, object);
     if (!step) return (await sharedWait(snapshot, rule, object)) ?? { is: 'finished', deferred };
     const due = step.dependents.filter(({ action, terminating }) => action === 'Delete' && !terminating);
@@ -185,6 +184,10 @@ async function release(context: CleanupContext, { rule, resource, object }: Atte
   }
   context.ownNamespace.wake(rule.identity.uid);
   return DONE;
+}
+
+function liveSnapshot({ boundaries, cluster }: ControllerContext, { subscribe }: Attempt): Snapshot {
+  return snapshotOf(boundaries, cluster.rules.book(), cluster.live({ subscribe }));
 }
 
 function patienceLeft({ giveUpAfterMs = Infinity }: FinalizerRule, { metadata }: KubeObject): number {

@@ -21,7 +21,8 @@ import { readSubject, snapshotOf, type Snapshot, type Subject } from '../../view
 import { topics, Wakeups } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
 import { isFrozen } from '../freeze.ts';
-import { CHANGED_RETRY_MS, firstLapse, ownDeletion } from '../own-deletion.ts';
+import { CHANGED_RETRY_MS, ownDeletion } from '../own-deletion.ts';
+import { firstLapse } from '../timed-holds.ts';
 import { QueuedObjects, type Target } from './queued-objects.ts';
 import { Rollbacks } from './rollbacks.ts';
 
@@ -70,7 +71,7 @@ export class Replay {
     };
     this.#wakeups = new Wakeups(cluster, wake, signal);
     const queued = new QueuedObjects(context, lastGuarded, (target) => this.#track(target));
-    metrics.observe({ queuedSince: () => (signal.aborted ? [] : queued.all().flatMap(({ since }) => since ?? [])) });
+    metrics.observe({ queuedSince: () => queued.all().flatMap(({ since }) => since ?? []) });
   }
 
   /** Tries the object's queued deletion now, by strict reads begun after this call. Throws if it fails. */

@@ -55,7 +55,7 @@ interface Pending {
  * last, so a crash at any point loses nothing.
  */
 export function runRestorer(term: ControllerContext): void {
-  const { client, boundaries, metrics, signal } = term;
+  const { client, boundaries, metrics } = term;
   const secrets = new ArchiveSecrets(client, boundaries.ownNamespace);
   const watched = new Informer(term, SECRETS, secrets.selecting('pending'), readableIn);
   const context: RestoreContext = { ...term, secrets, watched, unneeded: new Map() };
@@ -71,8 +71,7 @@ export function runRestorer(term: ControllerContext): void {
     if (now) queue.add(now.name);
   });
   watched.start();
-  const dueTimes = (): number[] => watched.values().flatMap((each) => (each ? [dueOf(each)] : []));
-  metrics.observe({ restoresDue: () => (signal.aborted ? [] : dueTimes()) });
+  metrics.observe({ restoresDue: () => watched.values().flatMap((each) => (each ? [dueOf(each)] : [])) });
 }
 
 async function reconcile(context: RestoreContext, name: string): Promise<Outcome> {

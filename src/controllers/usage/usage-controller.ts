@@ -15,10 +15,10 @@ import { snapshotOf } from '../../views/snapshot.ts';
 import type { View } from '../../views/view.ts';
 import { Wakeups } from '../../views/wakeups.ts';
 import type { ControllerContext, Subscribe } from '../context.ts';
-import { firstLapse } from '../own-deletion.ts';
 import type { Registration } from '../registration/registration.ts';
 import type { Replay } from '../replay/replay.ts';
 import { writeStatus } from '../status.ts';
+import { firstLapse } from '../timed-holds.ts';
 import { describeUsage } from './usage-status.ts';
 
 interface UsageContext extends ControllerContext {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../kube/errors.ts';
 import type { WatchContext } from '../../kube/list-watch.ts';
@@ -12,11 +11,11 @@ import { CurrentCertificate, type CertificateSource } from './source.ts';
 export const TLS_SECRET = 'kubehold-tls';
 
 /** On the Secret, `certificate` or `ca` has the leader renew that now. The leader then removes it. */
-export const RENEW_ANNOTATION = 'kubehold.io/renew';
+const RENEW_ANNOTATION = 'kubehold.io/renew';
 
 export interface ManagedCertificates extends CertificateSource {
   /** Renews and rotates until the term ends. `isTrusted` says whether the API server has that bundle in force. */
-  renewWhileLeader(term: AbortSignal, isTrusted: (caBundle: string) => boolean): Promise<void>;
+  renewWhileLeader(term: AbortSignal, isTrusted: (caBundle: string) => boolean): void;
 }
 
 interface State {
@@ -56,14 +55,13 @@ export async function openManagedCertificates(
   };
 }
 
-async function renewWhileLeader(
+function renewWhileLeader(
   context: WatchContext,
   secret: SharedSecret<State>,
   spec: CertificateSpec,
   isTrusted: (caBundle: string) => boolean,
-): Promise<void> {
+): void {
   const { log, signal } = context;
-  if (signal.aborted) return;
   const client = context.client.until(signal);
   // Not stored: a new leader waits out the margin again, which is only slower.
   let trust: { readonly next: string; readonly since: number } | undefined;
@@ -103,7 +101,6 @@ async function renewWhileLeader(
   const queue = new WorkQueue({ ...context, name: 'certificates', reconcile });
   secret.onUpdate(() => queue.add(TLS_SECRET), signal);
   queue.add(TLS_SECRET);
-  await once(signal, 'abort');
 }
 
 /** What is stored, if it is whole. Otherwise what is in use, which the API server already trusts. */
