@@ -1,24 +1,36 @@
-import type { Logger } from 'pino';
 import type { Decision } from '../decisions/decision.ts';
 import { describeObject } from '../kube/objects.ts';
-import type { Metrics } from '../reporting/metrics.ts';
 import { plainText } from '../reporting/text.ts';
-import type { Authority, Call } from './backend.ts';
+import type { Call, Reporters, ReviewContext } from './backend.ts';
+import { ENFORCING, type Responder } from './responder.ts';
 import { ALLOWED, undecided, type Verdict } from './verdict.ts';
 
-export interface Reporters {
-  readonly audit: Logger;
-  readonly metrics: Metrics;
-  readonly authority: Authority | undefined;
-}
+/** For the ArchivePolicies under Ignore. */
+export const ARCHIVING: Responder = {
+  answer,
+  giveUp(problem, _route, metrics) {
+    metrics.copy('missed');
+    return { allowed: true, warnings: [`${problem} No copy is stored.`] };
+  },
+};
 
-/**
- * Answers a review of the archive's own webhook, and reports it. That is no verdict on the deletion, which another
- * webhook may be refusing meanwhile, so it is not logged or counted as one.
- */
-export function answerArchiving({ request }: Call, { object, archiving }: Decision, reporters: Reporters): Verdict {
+/** For those under Fail. */
+export const MUST_ARCHIVE: Responder = {
+  answer,
+  giveUp(problem, route, metrics) {
+    metrics.copy('refused');
+    return ENFORCING.giveUp(problem, route, metrics);
+  },
+};
+
+/** This is no verdict on the deletion, which another webhook may be refusing, so it is not logged or counted as one. */
+function answer(
+  { request }: Call,
+  { authority }: ReviewContext,
+  { object, archiving }: Decision,
+  { audit, metrics }: Reporters,
+): Verdict {
   if (!archiving || request.dryRun) return ALLOWED;
-  const { audit, metrics, authority } = reporters;
   const { rules, isRequired } = archiving;
   const { missed = [`${describeObject(object)} (the review did not come on the current webhook path)`] } = archiving;
   const outcome = missed.length === 0 ? 'stored' : isRequired ? 'refused' : 'missed';

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { Archive } from '../archive/archive.ts';
 import type { Spender } from '../decisions/budgets/spender.ts';
 import type { Cluster } from '../decisions/decision.ts';
@@ -7,23 +8,31 @@ import { CHANGING, revisionReader } from '../installation/published-revision.ts'
 import type { SigningKey } from '../installation/signing-key.ts';
 import { isAllowed } from '../kube/access.ts';
 import { FIELD_MANAGER, type KubeClient } from '../kube/client.ts';
-import { isRecord } from '../kube/objects.ts';
+import { isRecord, type KubeObject } from '../kube/objects.ts';
 import type { RuleBook } from '../policy/rule-book.ts';
 import type { Events } from '../reporting/events.ts';
+import type { Metrics } from '../reporting/metrics.ts';
 import type { FileView } from '../views/file-view.ts';
 import { before } from '../views/live-view.ts';
 import { snapshotOf, type Boundaries } from '../views/snapshot.ts';
 import type { WatchedCluster } from '../views/watched-cluster.ts';
 import type { Claimer } from './claimer.ts';
 import type { ReviewRequest } from './review.ts';
+import type { Verdict } from './verdict.ts';
 
 /** One review, as it arrived. */
 export interface Call {
   readonly request: ReviewRequest;
   /** Undefined on a bare route. */
   readonly path: HookPath | undefined;
-  /** When reading must end so that the answer is still in time, on the clock of `performance.now()`. */
+  /** On the clock of `performance.now()`. */
+  readonly began: number;
+  /** When reading must end so that the answer is still in time, on the same clock. */
   readonly deadline: number;
+}
+
+export function secondsSpentOn({ began }: Call): number {
+  return (performance.now() - began) / 1000;
 }
 
 /** What acting on a review takes. Only a review that came from the API server is given it. */
@@ -42,6 +51,19 @@ export interface ReviewContext {
   readonly cluster: Cluster;
   readonly authority: Authority | undefined;
 }
+
+export interface Reporters {
+  readonly audit: Logger;
+  readonly metrics: Metrics;
+}
+
+/** Reviews a CREATE or an UPDATE. `sent` is the object that it would store. */
+export type WriteReviewer = (
+  call: Call,
+  context: ReviewContext,
+  sent: KubeObject,
+  reporters: Reporters,
+) => Verdict | Promise<Verdict>;
 
 /** Where a review's answer comes from. Throws if the rules cannot be had. */
 export type Backend = (call: Call) => ReviewContext | Promise<ReviewContext>;

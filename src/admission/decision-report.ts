@@ -1,4 +1,3 @@
-import type { Logger } from 'pino';
 import type { Approval } from '../decisions/approvals.ts';
 import type { Decision } from '../decisions/decision.ts';
 import { isNothing, rulesOf, type Finding } from '../holds/hold.ts';
@@ -9,8 +8,8 @@ import { describeDoubt } from '../reporting/holds.ts';
 import { HOLDERS_NAMED, summary } from '../reporting/refusal.ts';
 import { restoreOutlook } from '../reporting/restores.ts';
 import { plainText } from '../reporting/text.ts';
-import type { Authority, Call } from './backend.ts';
-import { isDryRun, isEviction } from './deletion.ts';
+import { secondsSpentOn, type Authority, type Call, type Reporters } from './backend.ts';
+import { isDryRun, isEviction } from './review.ts';
 
 const REASONS_LENGTH = 500;
 
@@ -23,13 +22,14 @@ interface Report {
   readonly approvals?: readonly Approval[];
 }
 
-/** One audit line for every decision, and an Event for one that a person would want to know of. */
+/** An audit line and a count for every decision, and an Event for one that a person would want to know of. */
 export function reportDecision(
-  audit: Logger,
-  { request }: Call,
+  { audit, metrics }: Reporters,
+  call: Call,
   authority: Authority | undefined,
   decision: Decision,
-): Report['outcome'] {
+): void {
+  const { request } = call;
   const report = reportOn(decision);
   const { outcome, finding, reason } = report;
   const dryRun = isDryRun(request);
@@ -55,9 +55,9 @@ export function reportDecision(
     },
     outcome,
   );
+  metrics.decision(outcome, secondsSpentOn(call), dryRun);
   if (outcome !== 'allowed' && !dryRun && authority?.events.hasRoom)
     emitEvents(authority.events, plainText(request.userInfo.username ?? ''), decision, report);
-  return outcome;
 }
 
 function reportOn(decision: Decision): Report {

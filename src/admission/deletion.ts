@@ -4,7 +4,7 @@ import { blockedBy, type Cluster, type Decision, type Deletion } from '../decisi
 import { recordedOptions } from '../decisions/record.ts';
 import { cycleThrough } from '../holds/cycles.ts';
 import { denies, filtered, isNothing, NOTHING, rulesOf, type Finding } from '../holds/hold.ts';
-import { isRecord, type Identity } from '../kube/objects.ts';
+import type { Identity } from '../kube/objects.ts';
 import { isNamespace, PODS } from '../kube/resources.ts';
 import { budgetNotes, budgetRefusal } from '../reporting/budgets.ts';
 import { HOLDERS_NAMED, refusalMessage, summary, undecidedMessage } from '../reporting/refusal.ts';
@@ -12,7 +12,7 @@ import { restoreWarnings } from '../reporting/restores.ts';
 import { readSubject } from '../views/snapshot.ts';
 import { isByUid, isOwnDeletion, type Call, type ReviewContext } from './backend.ts';
 import { carryOut } from './effects/carry-out.ts';
-import type { ReviewRequest } from './review.ts';
+import { isDryRun, isEviction } from './review.ts';
 import { ALLOWED, held, heldForNow, heldFromEviction, undecided, type Verdict } from './verdict.ts';
 
 /** Naming a cycle is a courtesy, and must not make a refusal slow. */
@@ -20,16 +20,6 @@ const CYCLE_SEARCH_LIMIT = 100;
 
 const CONTENTS_STAY_HELD =
   'The held objects inside are not overridden. The namespace stays Terminating until each is free or overridden too.';
-
-export function isEviction({ operation, resource, subResource }: ReviewRequest): boolean {
-  return operation === 'CREATE' && subResource === 'eviction' && resource.resource === PODS.plural && !resource.group;
-}
-
-/** An Eviction can carry its dry run inside, where the review's own flag does not show it. */
-export function isDryRun({ dryRun, object }: ReviewRequest): boolean {
-  const options = object?.['deleteOptions'];
-  return dryRun === true || (isRecord(options) && Array.isArray(options['dryRun']) && options['dryRun'].length > 0);
-}
 
 /** Decides on a DELETE or an eviction and, if the review is the API server's, carries out the effects. */
 export async function reviewDeletion(call: Call, { cluster, authority }: ReviewContext): Promise<Decision> {

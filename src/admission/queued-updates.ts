@@ -1,12 +1,10 @@
-import type { Logger } from 'pino';
 import { BLOCKED_LABEL, RECORD_ANNOTATION } from '../api/names.ts';
 import { queuedRecord } from '../api/record.ts';
 import { whyWantedAgain } from '../decisions/wanted-again.ts';
 import { annotationPatch } from '../kube/annotation-patch.ts';
 import { describeObject, identityOf, isTerminating, type KubeObject } from '../kube/objects.ts';
-import type { Metrics } from '../reporting/metrics.ts';
 import { plainText } from '../reporting/text.ts';
-import { isOwnWrite, type Call, type ReviewContext } from './backend.ts';
+import { isOwnWrite, type Call, type Reporters, type ReviewContext } from './backend.ts';
 import { ALLOWED, type Verdict } from './verdict.ts';
 
 /** Takes the record off an object that is wanted again, as part of the very update that shows it. */
@@ -14,7 +12,7 @@ export function reviewQueuedUpdate(
   { request }: Call,
   { authority }: ReviewContext,
   sent: KubeObject,
-  { audit, metrics }: { readonly audit: Logger; readonly metrics: Metrics },
+  { audit, metrics }: Reporters,
 ): Verdict {
   const { oldObject: stored, userInfo, options, dryRun, subResource } = request;
   const record = stored && !subResource && !isTerminating(stored) && queuedRecord(stored);

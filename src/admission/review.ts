@@ -1,7 +1,8 @@
 import { Ajv, type ValidateFunction } from 'ajv';
 import type { User } from '../kube/access.ts';
 import { parseJson } from '../kube/json.ts';
-import type { KubeObject } from '../kube/objects.ts';
+import { isRecord, type KubeObject } from '../kube/objects.ts';
+import { PODS } from '../kube/resources.ts';
 
 export const REVIEW_API_VERSION = 'admission.k8s.io/v1';
 
@@ -19,6 +20,20 @@ export interface ReviewRequest {
   readonly oldObject?: KubeObject | null;
   readonly dryRun?: boolean;
   readonly options?: Readonly<Record<string, unknown>> | null;
+}
+
+export function isDeletion(request: ReviewRequest): boolean {
+  return request.operation === 'DELETE' || isEviction(request);
+}
+
+export function isEviction({ operation, resource, subResource }: ReviewRequest): boolean {
+  return operation === 'CREATE' && subResource === 'eviction' && resource.resource === PODS.plural && !resource.group;
+}
+
+/** An Eviction can carry its dry run inside, where the review's own flag does not show it. */
+export function isDryRun({ dryRun, object }: ReviewRequest): boolean {
+  const options = object?.['deleteOptions'];
+  return dryRun === true || (isRecord(options) && Array.isArray(options['dryRun']) && options['dryRun'].length > 0);
 }
 
 /** A body that is not an AdmissionReview, or is one past a limit. `statusCode` is the HTTP answer. */

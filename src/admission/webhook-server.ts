@@ -95,7 +95,7 @@ export async function startWebhookServer(options: WebhookOptions): Promise<Webho
     const weigh = budget.share();
     try {
       const review = parse(await readBody(request.raw, weigh).then(endOfTurn), weigh);
-      const verdict = await decide(route, { request: review, path, deadline });
+      const verdict = await decide(route, { request: review, path, began: performance.now(), deadline });
       reply.type('application/json');
       return encodeVerdict(review.uid, verdict);
     } finally {

@@ -42,7 +42,7 @@ export async function runServer(options: ServeOptions): Promise<void> {
   if (!Array.isArray(replica)) {
     const { backend, certificates, onFailedCall } = replica;
     metrics.observe({ certificateExpiresAt: () => certificates.current().expiresAt });
-    const admission = new Admission(backend, audit, metrics);
+    const admission = new Admission(backend, { audit, metrics });
     const serving = { host, port: options.port, certificates, clientCa, admission, metrics, onFailedCall };
     const webhook = options.role === 'controller' ? undefined : await startWebhookServer(serving);
     whyNotReady = undefined;

@@ -32,7 +32,7 @@ async function stalledServer() {
     host: '127.0.0.1',
     port: 0,
     certificates: { current: () => leaf, onChange: () => undefined },
-    admission: new Admission(backend, pino({ level: 'silent' }), metrics),
+    admission: new Admission(backend, { audit: pino({ level: 'silent' }), metrics }),
     metrics,
     onFailedCall: (token) => state.failedCalls.push(token),
   });
