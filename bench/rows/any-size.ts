@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
-import { unless } from '../../src/kube/errors.ts';
 import { BARRIER_SCOPE } from '../../src/views/live-reads.ts';
 import { crd } from '../../test/support/crds.ts';
 import { etcdIsCurrent, isCall, pathsSettled } from '../../test/support/counting.ts';
@@ -97,7 +96,7 @@ export async function barrier(shared) {
   shared.target("the API server's CPU, to the small scope", large.cpuMs / small.cpuMs, 'x', { most: 2 });
 }
 
-/** Free Secrets under the preset, deleted as a collection, one by one, and one by one while others write. */
+/** Free Secrets under the preset, deleted as a collection and one by one, on a quiet cluster and while others write. */
 export async function runs(stage) {
   const { cluster } = stage;
   const proxy = await cluster.proxy();
@@ -118,33 +117,29 @@ export async function runs(stage) {
       `${title}, ${shown(count)} Secrets: ${shown(ms / 1000)} s, ${shown(ms / count)} ms each; ` +
         `${shown(proxy.count(isCall) - scopes)} reads of one Secret, ${shown(scopes)} other calls`,
     );
-    return ms;
   };
   const oneByOne = async (secrets) => {
     for (const each of secrets) await stage.expectDelete(each, 200);
   };
 
   const path = `/api/v1/namespaces/${namespace}/secrets`;
-  // The API server gives up after 60 s. That is a miss, and a further request deletes the rest.
-  const deleteAll = () => unless([504], cluster.client.request({ method: 'DELETE', path, timeoutMs: 70_000 }));
-  const ms = await measure(
-    'a collection delete',
-    stage.size(1_000, 20),
-    async () => (await deleteAll()) ?? deleteAll(),
-  );
-  stage.target('the collection delete', ms / 1000, ' s', { most: 60 });
+  // One call, which fails on the API server's 504 and waits out a 429, as client-go's does.
+  const deleteAll = () => cluster.client.request({ method: 'DELETE', path, timeoutMs: 180_000 });
+  await measure('a collection delete', stage.size(1_000, 20), deleteAll);
   await measure('back to back', stage.size(200, 10), oneByOne);
 
   const noise = await cluster.create(widget(namespace, 'noise'));
   let writes = 0;
-  const busyMs = await measure('back to back while others write', stage.size(100, 10), async (secrets) => {
-    const over = new AbortController();
-    const write = async () => {
-      while (!over.signal.aborted) await Promise.all([cluster.patch(noise, { spec: { count: ++writes } }), delay(20)]);
-    };
-    await Promise.all([oneByOne(secrets).finally(() => over.abort()), write()]);
-  });
-  stage.note(`the others wrote ${shown((1000 * writes) / busyMs)} times a second`);
+  for (const perSecond of stage.size([5, 50], [50])) {
+    await measure(`a collection delete beside ${perSecond} writes a second`, stage.size(1_000, 10), async () => {
+      const over = new AbortController();
+      const write = async () => {
+        while (!over.signal.aborted)
+          await Promise.all([cluster.patch(noise, { spec: { count: ++writes } }), delay(1000 / perSecond)]);
+      };
+      await Promise.all([deleteAll().finally(() => over.abort()), write()]);
+    });
+  }
 }
 
 /** The index with a million referrers: its memory, and `Cached` decisions against an index of a hundredth the size. */

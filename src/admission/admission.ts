@@ -8,6 +8,7 @@ import { asksToApprove, reviewApproval } from './approving.ts';
 import { ARCHIVING, MUST_ARCHIVE } from './archiving.ts';
 import { secondsSpentOn, type Backend, type Call, type Reporters, type WriteReviewer } from './backend.ts';
 import { reviewClaimedUpdate } from './claim-keeping.ts';
+import { CollectionDeletes } from './collection-deletes.ts';
 import { reviewDeletion } from './deletion.ts';
 import { reviewInjection } from './injection.ts';
 import { reviewQueuedUpdate } from './queued-updates.ts';
@@ -35,6 +36,7 @@ const WRITE_REVIEWERS: Partial<Record<HookScope, WriteReviewer>> = {
 export class Admission {
   readonly #backend: Backend;
   readonly #reporters: Reporters;
+  readonly #collections = new CollectionDeletes();
 
   constructor(backend: Backend, reporters: Reporters) {
     this.#backend = backend;
@@ -48,6 +50,8 @@ export class Admission {
       if (route === 'validate' && isDeletion(call.request)) {
         if (oldObject && isTerminating(oldObject)) return ALLOWED;
         const context = await this.#backend(call);
+        const interruption = context.authority && this.#collections.interruption(call);
+        if (interruption) return interruption;
         return await responderFor(call).answer(call, context, await reviewDeletion(call, context), this.#reporters);
       }
       return object && (operation === 'CREATE' || operation === 'UPDATE')

@@ -124,3 +124,37 @@ describe('a small scope', () => {
     expect(proxy.count(isListOf('gadgets'))).toBeLessThan(steps.length);
   });
 });
+
+describe('a collection delete on a busy cluster', () => {
+  /** Each object takes a read of 400 ms, since something else is written meanwhile. */
+  async function slowCollection(count) {
+    const namespace = await cluster.namespace();
+    await cluster.ready(await cluster.create(widgetPolicy(namespace)));
+    await createAll(Array.from({ length: count }, (_, index) => widget(namespace, `free-${index}`)));
+    const noise = await cluster.create(widget(await cluster.namespace(), 'noise'));
+    let writes = 0;
+    proxy.intercept(async (call) => {
+      if (isListOf('gadgets')(call)) await Promise.all([cluster.patch(noise, { spec: { n: ++writes } }), delay(400)]);
+    });
+    return { namespace, path: `/apis/example.com/v1/namespaces/${namespace}/widgets` };
+  }
+
+  it('is told to go on in a new request before it times out', async () => {
+    const { namespace, path } = await slowCollection(30);
+    const send = () =>
+      cluster.client.request({ method: 'DELETE', path, query: { timeout: '11s' }, retries: 0, timeoutMs: 20_000 });
+    await expect(send()).rejects.toMatchObject({
+      code: 429,
+      message: expect.stringMatching(/Send it again for the rest/),
+    });
+    expect((await cluster.list(widget(), { namespace })).length).toBeLessThan(30);
+    await send();
+    expect(await cluster.list(widget(), { namespace })).toEqual([]);
+  });
+
+  it('is not interrupted if it never had more than a moment', async () => {
+    const { namespace, path } = await slowCollection(1);
+    await cluster.client.request({ method: 'DELETE', path, query: { timeout: '2s' }, retries: 0 });
+    expect(await cluster.list(widget(), { namespace })).toEqual([]);
+  });
+});
