@@ -1,3 +1,5 @@
+import { IncomingMessage, ServerResponse } from 'node:http';
+import { Socket } from 'node:net';
 import { PerformanceObserver } from 'node:perf_hooks';
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
@@ -20,4 +22,12 @@ export function keepHeapSmall(): void {
   };
   limitYoungGeneration();
   new PerformanceObserver(limitYoungGeneration).observe({ type: 'gc' });
+}
+
+/**
+ * V8 sizes a class's objects by the first seven. If a full collection comes between them, as it does between the probes
+ * of a start, every later response is a slow hash table. docs/performance.md has the cost.
+ */
+export function keepResponsesFast(): void {
+  for (let made = 0; made <= 7; made++) new ServerResponse(new IncomingMessage(new Socket()));
 }

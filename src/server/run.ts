@@ -7,7 +7,7 @@ import { parseCertificates } from '../installation/certificates/pem.ts';
 import { messageOf } from '../kube/errors.ts';
 import { pause } from '../kube/time.ts';
 import { Metrics } from '../reporting/metrics.ts';
-import { keepHeapSmall } from './heap.ts';
+import { keepHeapSmall, keepResponsesFast } from './heap.ts';
 import { openLogs } from './log.ts';
 import { startOpsServer } from './ops-server.ts';
 import type { ServeOptions } from './options.ts';
@@ -18,6 +18,7 @@ export async function runServer(options: ServeOptions): Promise<void> {
   const { host, namespace, logLevel } = options;
   const { log, audit, close: closeLogs } = openLogs(logLevel);
   keepHeapSmall();
+  keepResponsesFast();
   const metrics = new Metrics();
   const boundaries = {
     ownNamespace: namespace,
