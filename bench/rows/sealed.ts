@@ -94,15 +94,23 @@ export async function claims(stage) {
   await stage.createAll(range(turns).map((index) => widget(namespace, `used-${index}`)));
   let made = 0;
   const create = (kind, target) => cluster.create({ ...gadget(namespace, `referrer-${made++}`, [target]), ...kind });
-  const compare = async (what, count, work) => {
+  const compare = async (what, count, work, others) => {
     const timed = (kind) => (round) => millisecondsOf(() => work(kind, `used-${round}`));
     // The first third warms up.
-    const rounds = (await interleave(count, { sealed: timed({}), baseline: timed(TRINKET) })).slice(count / 3);
+    const rounds = (await interleave(count, { sealed: timed({}), baseline: timed(TRINKET), ...others })).slice(
+      count / 3,
+    );
     const [claiming, baseline] = ['sealed', 'baseline'].map((name) => medianOf(rounds, (round) => round[name]));
     stage.note(`${what}: p50 ${shown(claiming)} ms, ${shown(baseline)} always-allow`);
     stage.target(`${what}, to always-allow`, claiming / baseline, 'x', { most: 2 });
+    return rounds;
   };
-  await compare('one CREATE', turns, create);
+  // A claim is one more write, so it cannot cost less than this.
+  const unguarded = await cluster.create(trinket(namespace, 'patched'));
+  const patch = (round) =>
+    millisecondsOf(() => cluster.patch(unguarded, { metadata: { annotations: { round: `${round}` } } }));
+  const rounds = await compare('one CREATE', turns, create, { patch });
+  stage.note(`a PATCH that calls no webhook: p50 ${shown(medianOf(rounds, (round) => round.patch))} ms`);
   await compare('100 at once on one target', stage.size(6, 1), (kind, target) =>
     Promise.all(range(100).map(() => create(kind, target))),
   );
