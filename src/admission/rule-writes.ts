@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sizeProblem } from '../api/limits.ts';
-import type { Action } from '../kube/access.ts';
-import { describeObject, groupOf, identityOf, qualifiedPlural, type KubeObject } from '../kube/objects.ts';
+import { describeObject, identityOf, type KubeObject } from '../kube/objects.ts';
 import { compileRule } from '../policy/compile.ts';
 import { flawsOf, isIncurable } from '../policy/flaws.ts';
 import type { RuleBook } from '../policy/rule-book.ts';
-import type { UsageRule } from '../policy/usage-rule.ts';
 import { plainText } from '../reporting/text.ts';
 import type { Call, ReviewContext } from './backend.ts';
-import { refusalOfHiddenUser } from './usage-disclosure.ts';
-import { ALLOWED, forbidden, invalid, undecided, type Verdict } from './verdict.ts';
+import { checkAuthor } from './usage-rights.ts';
+import { ALLOWED, forbidden, invalid, type Verdict } from './verdict.ts';
 
 /** Each can add a webhook to a configuration, which has to fit in one etcd value of 1.5 MiB. */
 export const MAX_POLICIES = 500;
@@ -37,7 +35,7 @@ export async function reviewRuleWrite(call: Call, context: ReviewContext, object
   const flaws = flawsOf(rule, { excludedNamespaces: context.cluster.excludedNamespaces, resource: () => undefined });
   const incurable = flaws.find(isIncurable);
   if (incurable) return invalid(plainText(`${rule.title} is invalid: ${incurable.message}`));
-  if (rule.type === 'usage') return (await refusalOfHiddenUser(call, context, rule)) ?? checkReach(call, context, rule);
+  if (rule.type === 'usage') return checkAuthor(call, context, rule);
   return flaws.length > 0 ? { allowed: true, warnings: flaws.map(({ message }) => plainText(message)) } : ALLOWED;
 }
 
@@ -51,34 +49,4 @@ function excessInNamespace({ all }: RuleBook, namespace: string | undefined): st
   return count >= MAX_USAGES_IN_NAMESPACE
     ? `Namespace ${namespace} has ${MAX_USAGES_IN_NAMESPACE} Usages already`
     : undefined;
-}
-
-async function checkReach(
-  { request }: Call,
-  { cluster }: ReviewContext,
-  { of, identity, title }: UsageRule,
-): Promise<Verdict> {
-  const resource = await cluster.view.resource(of, { metadataOnly: true });
-  const home = identity.namespace ?? request.namespace;
-  // A ClusterUsage of a namespaced kind protects nothing, and its status will say so.
-  if (resource?.namespaced && (!home || (of.namespace ?? home) === home)) return ALLOWED;
-  if (!cluster.isAllowed)
-    return undecided(
-      plainText(
-        `${title} reaches outside its namespace, and rights are checked only for a review from the API server.`,
-      ),
-    );
-
-  // A kind that is not served yet may turn out to be cluster-scoped, under any plural.
-  const action: Action = resource
-    ? { verb: 'update', resource, namespace: resource.namespaced ? of.namespace : undefined, name: of.name }
-    : { verb: 'update', resource: { apiVersion: of.apiVersion, plural: '*' } };
-  if (await cluster.isAllowed(action, request.userInfo)) return ALLOWED;
-  const user = request.userInfo.username;
-  const message = resource
-    ? `${title} reaches outside its own namespace, and ${user} may not update ${qualifiedPlural(resource)}` +
-      `${of.name ? ` "${of.name}"` : ''}${action.namespace ? ` in namespace ${action.namespace}` : ''}. Ask for that right, or ask its owner to create the Usage.`
-    : `spec.of: the cluster does not serve ${of.kind} in ${of.apiVersion}, so it is unknown whose objects these are, and ${user} may not ` +
-      `update everything in ${groupOf(of.apiVersion) || 'the core group'}. Correct the kind, or install its CRD first.`;
-  return forbidden(plainText(message));
 }
