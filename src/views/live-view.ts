@@ -2,6 +2,7 @@ import type { ListOptions, ReadOptions } from '../kube/client.ts';
 import { groupOf, isTerminating, type Address, type Kind, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
 import { isFailure, rowOf, tableIdOf, type Query, type Row } from '../policy/projection.ts';
+import type { WantedKind } from '../policy/selection.ts';
 import { expandWildcard } from '../policy/target-set.ts';
 import { listReadKey, objectReadKey, scopeReadKey, type LiveReads, type ScopeReader } from './live-reads.ts';
 import { Neighbours } from './neighbours.ts';
@@ -33,8 +34,8 @@ export class LiveView implements View {
     this.#options = options;
   }
 
-  resource(kind: Kind, options: ReadOptions = {}): Promise<Resource | undefined> {
-    const key = `resource ${kind.apiVersion} ${kind.kind} ${Boolean(options.metadataOnly)}`;
+  resource(kind: WantedKind, options: ReadOptions = {}): Promise<Resource | undefined> {
+    const key = `resource ${kind.apiVersion} ${kind.kind} ${Boolean(options.metadataOnly || kind.ifServed)}`;
     return this.#once(key, () => this.#reads.resource(kind, options));
   }
 
