@@ -2,7 +2,7 @@ import { sizeProblem } from '../api/limits.ts';
 import { API_VERSION, GROUP, RULE_RESOURCES } from '../api/names.ts';
 import type { FieldPath } from '../api/validation.ts';
 import { nearestName } from '../kube/nearest-name.ts';
-import { describeObject, identityOf, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
+import { describeObject, identityOf, isNamespaceName, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
 import { compileRule, isRuleKind, type Rule } from '../policy/compile.ts';
 import { needsOf } from '../policy/needs.ts';
 import { Catalog } from './catalog.ts';
@@ -56,6 +56,13 @@ export function loadManifests(
   const warnings: string[] = [];
   for (const document of documents) {
     const object = placed(document, isNamespaced(document.object), namespace);
+    const home = object.metadata.namespace;
+    if (home && !isNamespaceName(home)) {
+      const place = document.locate(['metadata', 'namespace']);
+      warnings.push(
+        `${place}: ${JSON.stringify(home)} cannot be the name of a namespace, so a cluster would refuse this object.`,
+      );
+    }
     const slip = slipIn(document);
     if (slip) {
       const title = describeObject(identityOf(asStored(document)));

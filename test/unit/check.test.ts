@@ -67,6 +67,13 @@ describe.concurrent('check', () => {
     expect(await kubehold(['check', '-f', packageFile('manifests/presets')])).toMatchObject({ code: 0, stderr: '' });
   });
 
+  it.each(['SHOP', ' shop '])('warns of the namespace "%s", which would silently hold nothing', async (namespace) => {
+    const secret = { ...SECRET, metadata: { name: 'tls', namespace } };
+    const { code, stdout, stderr } = await piped(['check'], `${POLICY}---\n${yamlOf(secret)}`);
+    expect(code).toBe(0);
+    expect(stdout + stderr).toContain(`<stdin>:17:3: "${namespace}" cannot be the name of a namespace`);
+  });
+
   it('shows what would be held in rendered templates, with a policy saved by PowerShell', async () => {
     const file = workspace.path('utf16.yaml');
     writeFileSync(file, `\uFEFF${POLICY.replaceAll('\n', '\r\n')}`, 'utf16le');
