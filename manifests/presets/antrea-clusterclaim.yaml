@@ -1,5 +1,6 @@
 # Antrea Multi-cluster, v1.8 to v1.12: a ClusterClaim stays while a ClusterSet in its namespace refers to its value.
 # A refused deletion is finished once the ClusterSet is gone.
+# A ValidatingAdmissionPolicy also allows only the names id.k8s.io and clusterset.k8s.io, and keeps `value` as it is.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

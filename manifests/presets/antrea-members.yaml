@@ -7,6 +7,9 @@
 # The finalizer, memberclusterannounce.finalizer.antrea.io/<clusterID>, is Antrea's. This preset only adds it.
 # It is released by Antrea's leader controller or, in its place, by `kubehold serve --antrea-member-status`.
 # With neither running, a deleted announce stays terminating. Removing the preset leaves the finalizers on.
+#
+# Under that flag, any change to an announce's fields, labels or annotations shows that its member is alive, except
+# to Kubehold's own marks. The time in touch-ts is not read, so a member's clock may be wrong.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -6,6 +6,7 @@
 # may stay. Use it where that operator does not do the cleanup. Removing the preset leaves the finalizer on.
 #
 # Klusterlets in the hosted modes are left alone: their spec.namespace is on another cluster.
+# Only a namespace named open-cluster-management-* is deleted, but the role can delete any.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
