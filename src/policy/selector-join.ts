@@ -1,24 +1,12 @@
 import { digestOf } from '../api/digest.ts';
 import type { RelationSpec } from '../api/relation.ts';
 import { FieldError, type FieldPath } from '../api/validation.ts';
-import type { Kind, KubeObject } from '../kube/objects.ts';
+import type { Kind } from '../kube/objects.ts';
 import { matchesSelector, type LabelRequirement, type LabelSelector } from '../kube/selector.ts';
+import type { Join } from './join.ts';
 import type { KeySource } from './keys.ts';
-import { linkKey, rarest, type Link, type Query, type Row } from './projection.ts';
+import { linkKey, rarest, type Link, type Row } from './projection.ts';
 import { SelectorField } from './selector-field.ts';
-
-/** A query, but for where to read and for the objects whose keys are unknown. */
-export type Search = Omit<Query, 'projection' | 'namespace'>;
-
-/** The part of a relation that joins by a label selector on one side, and labels on the other. */
-export interface SelectorJoin {
-  readonly theirKeys: KeySource;
-  readonly targetKeys: KeySource;
-  /** The links of another object to the targets in `scope`, which is a namespace or ''. Throws a `FieldError`. */
-  links(other: KubeObject, scope: string): Link[];
-  /** Undefined if nothing can match. Throws a `FieldError`. */
-  search(target: KubeObject, scopes: readonly string[]): Search | undefined;
-}
 
 /** The key of whatever no one label can find. No label is written so. */
 const ANY = '*';
@@ -26,7 +14,7 @@ const ANY = '*';
 const LABELS: KeySource = { metadataOnly: true, paths: [], read: () => [] };
 
 /** Undefined for a relation by keys. Throws a `FieldError`. */
-export function selectorJoinOf(spec: RelationSpec, target: Kind, at: FieldPath): SelectorJoin | undefined {
+export function selectorJoinOf(spec: RelationSpec, target: Kind, at: FieldPath): Join | undefined {
   const { selectorPath, targetSelectorPath } = spec;
   const text = selectorPath ?? targetSelectorPath;
   if (text === undefined) return undefined;
@@ -40,7 +28,7 @@ export function selectorJoinOf(spec: RelationSpec, target: Kind, at: FieldPath):
 }
 
 /** A row keeps its selectors and no labels. The target looks it up by each of its own labels. */
-function selectingTarget(field: SelectorField, via: string): SelectorJoin {
+function selectingTarget(field: SelectorField, via: string): Join {
   return {
     theirKeys: field,
     targetKeys: LABELS,
@@ -69,7 +57,7 @@ function selectingTarget(field: SelectorField, via: string): SelectorJoin {
 }
 
 /** A row keeps all its labels, as any target may select by any. The target looks it up by a label that it requires. */
-function selectedByTarget(field: SelectorField, via: string): SelectorJoin {
+function selectedByTarget(field: SelectorField, via: string): Join {
   return {
     theirKeys: LABELS,
     targetKeys: field,
