@@ -22,7 +22,7 @@ import {
 } from '../support/widgets.ts';
 
 const TICKET = { apiVersion: 'example.com/v1', kind: 'Ticket' };
-const tickets = crd('Ticket');
+const tickets = crd('Ticket', { versions: ['v1', 'v2'] });
 tickets.spec.versions[0].subresources = { status: {} };
 
 const cluster = useCluster({ crds: [...WIDGET_CRDS, tickets] });
@@ -151,6 +151,19 @@ describe('a write that adds a reference', () => {
     expect(await codeOf(referrer, { spec: { wish: 'absent' } })).toBe(200);
     const end = await inFlight(target, () => cluster.patch(referrer, { spec: { serial: 'x1' } }));
     expect(await end(true)).toMatchObject({ code: 200 });
+  });
+
+  it('is checked in each version that a relation names, whichever it is written in', async () => {
+    const versions = ['example.com/v1', 'example.com/v2'];
+    const [v1, v2] = versions.map((apiVersion) => ({ ...TICKET, apiVersion, paths: ['spec.serial'] }));
+    const namespace = await sealedNamespace({ referencedBy: [{ ...v1, targetPath: 'spec.serial' }, v2] });
+    await cluster.apply([widget(namespace, 'by-name'), widget(namespace, 'w', {}, { serial: 'by-key' })]);
+    for (const apiVersion of versions) {
+      for (const serial of ['by-name', 'by-key']) {
+        const ticket = { ...TICKET, apiVersion, metadata: { namespace, name: serial }, spec: { serial } };
+        expect(await outcomeOf(cluster.create(ticket))).toMatchObject({ code: 403 });
+      }
+    }
   });
 
   it("follows a Pod's references, lets optional ones pass, and is not asked about a new image", async () => {

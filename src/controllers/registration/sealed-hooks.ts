@@ -1,7 +1,7 @@
 import { CLAIMED_LABEL, CLAIMS_PREFIX } from '../../api/claims.ts';
 import { digestOf } from '../../api/digest.ts';
 import { FIELD_MANAGER } from '../../kube/client.ts';
-import { kindKey, type Resource } from '../../kube/objects.ts';
+import { kindKey, versionOf, type Resource } from '../../kube/objects.ts';
 import { sealId } from '../../policy/sealed-terms.ts';
 import { changeCondition } from './change-condition.ts';
 import { combined, ruleFor, without, type Hook, type Registered } from './webhooks.ts';
@@ -36,7 +36,8 @@ function referenceHooks({ enforced, seals = [] }: Registered, excluded: Readonly
     // Some kinds let a write of the status change their metadata too.
     const readsStatus = reads.some(([top]) => !top || !('field' in top) || ['status', 'metadata'].includes(top.field));
     return {
-      name: 'references',
+      // A webhook is sent a write in one version only, so those of two versions must not be combined.
+      name: `${versionOf(resource.apiVersion)}-references`,
       scope: 'references',
       failurePolicy: 'Fail',
       rules: [ruleFor(resource, ['CREATE', 'UPDATE']), ...subresourceRules(resource, readsStatus)],
