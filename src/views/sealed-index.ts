@@ -20,6 +20,9 @@ export const PROVE_EVERY_MS = 10_000;
 /** Claims stay on a target for a minute after they expire. Half of that is for the proof, and half for the clocks. */
 const PROOF_LASTS_MS = 30_000;
 
+/** A scale subresource sets a number with no review, in whichever field its CRD chooses. */
+const NUMBER = /^\d+$/;
+
 export interface ProofSource {
   rules(): RuleBook;
   /** Its reads begin after this call. */
@@ -113,6 +116,7 @@ export class SealedIndex {
     const proof = this.#proofs.get(projection.id);
     const registration = this.#registration;
     if (!proof || !registration?.seals.has(sealId(rule, seal))) return undefined;
+    if (NUMBER.test(target.metadata.name)) return undefined;
     const now = this.#source.now();
     const unclaimedUntil = Math.max(
       registration.since,

@@ -185,6 +185,7 @@ describe('the index spares the strict read', () => {
     ['for a young target', { metadata: { creationTimestamp: new Date(ago(119)).toISOString() } }],
     ['for a target of unknown age', { metadata: { creationTimestamp: undefined } }],
     ['for a recent claim that has ended', { metadata: claimed(formatClaims(ago(59), [])) }],
+    ['for a target that a scale subresource can name', { metadata: { name: '3' } }],
     ['with an old proof', { change: (world) => (world.now += 30_000) }],
     ['after the clock went back', { change: (world) => (world.now -= 1) }],
     ['with no proof', { hasNoBarrier: true }],
