@@ -14,6 +14,7 @@ import {
   type KindSchema,
 } from './paths/schema-paths.ts';
 import type { Relation } from './relation.ts';
+import type { Seal } from './sealed-terms.ts';
 import { isWildcard } from './target-set.ts';
 import type { UsageRule } from './usage-rule.ts';
 
@@ -35,6 +36,8 @@ export interface Flaw {
   /** The cause and the fix. */
   readonly message: string;
 }
+
+type Caution = Pick<Flaw, 'field' | 'message'>;
 
 /** What the caller knows. A kind that it does not know is taken to be namespaced, and otherwise in order. */
 export interface Surroundings {
@@ -102,8 +105,21 @@ function targetFlaws(target: Target, field: FieldPath, around: Surroundings): Fl
   return [...unsupported(target, 'delete', field, around), ...excluded(homes, at, around)];
 }
 
-/** What a rule that works may still not mean: references whose `namespace` it does not follow. */
-export function cautionsAbout(rule: Rule, around: Surroundings): Pick<Flaw, 'field' | 'message'>[] {
+/** What a rule that works may still not mean. */
+export function cautionsAbout(rule: Rule, around: Surroundings): Caution[] {
+  return [
+    ...(rule.type === 'deletion' ? rule.seals.flatMap(unsealedWrites) : []),
+    ...unfollowedNamespaces(rule, around),
+  ];
+}
+
+function unsealedWrites({ relation: { others, field }, gap }: Seal): Caution[] {
+  if (!gap) return [];
+  const problem = `a ${others.kind}'s ${gap.setBy} sets ${gap.field} with no review. A reference made that way holds its target as under Strict, but is not sealed, and can dangle.`;
+  return [{ field, message: `${fieldText(field)}: ${problem}` }];
+}
+
+function unfollowedNamespaces(rule: Rule, around: Surroundings): Caution[] {
   if (rule.type !== 'deletion' && rule.type !== 'finalizer') return [];
   if (!around.resource(rule.target)?.namespaced) return [];
   return relationsOf(rule).flatMap(({ others, theirKeys, crossesNamespaces, isBySelector }) => {
@@ -120,7 +136,7 @@ export function cautionsAbout(rule: Rule, around: Surroundings): Pick<Flaw, 'fie
 }
 
 /** The first paths that lead nowhere and are excused by `ifServed`. Each is misspelt, or for another release of the kind. */
-export function ignoredPaths(rule: Rule, around: Surroundings, most = Infinity): Pick<Flaw, 'field' | 'message'>[] {
+export function ignoredPaths(rule: Rule, around: Surroundings, most = Infinity): Caution[] {
   if (hasOnlyDeadPaths(rule, around)) return [];
   const ignored: Flaw[] = [];
   for (const { others, theirKeys } of relationsOf(rule).filter((relation) => relation.others.ifServed)) {

@@ -19,10 +19,15 @@ export interface Seal {
   readonly namesTarget: boolean;
   /** False if a referrer may gain a link with no review of itself, as by being scaled, bound or deleted. */
   readonly seesEveryWrite: boolean;
+  /** A field that the relation names and that a subresource is known to set, of which its author should hear. */
+  readonly gap: { readonly field: string; readonly setBy: string } | undefined;
 }
 
 /** The rest of the metadata is also written by the API server itself. */
 const CLIENTS_METADATA = new Set(['name', 'namespace', 'labels', 'annotations', 'ownerReferences']);
+
+const SCALE = { field: 'spec.replicas', setBy: 'scale subresource, if it has one,' };
+const BINDING = { field: 'spec.nodeName', setBy: 'binding' };
 
 /** None unless the policy is `Sealed`. Throws a `FieldError` for what that cannot be combined with. */
 export function compileSeals(spec: DeletionPolicySpec, relations: readonly Relation[]): Seal[] {
@@ -60,6 +65,7 @@ function sealOf(relation: Relation): Seal {
   const isComputed = expressions.length > 0;
   const labelFields = selectorKeys(others.selector).map((key) => ['metadata', 'labels', key]);
   const followed = [...labelFields, ...theirKeys.paths.map(({ path }) => fieldNames(path))];
+  const gap = kindKey(others) === kindKey(PODS) ? BINDING : SCALE;
   return {
     relation,
     reads: [
@@ -71,6 +77,7 @@ function sealOf(relation: Relation): Seal {
     namesTarget: targetKeys.paths.some(({ path }) => fieldNames(path).join('/') === 'metadata/name'),
     // An expression may well read the replicas that a scale subresource writes, wherever a CRD keeps them.
     seesEveryWrite: !isComputed && followed.every((fields) => isReviewed(others, fields)),
+    gap: [...followed, ...computed].some((fields) => fields.join('.') === gap.field) ? gap : undefined,
   };
 }
 

@@ -4,7 +4,7 @@ import { CLAIMED_LABEL, formatClaims, openClaims, withoutClaims } from '../../sr
 import { nextSeals, SEALS_ANNOTATION } from '../../src/api/seals.ts';
 import { KubeError } from '../../src/kube/errors.ts';
 import { compileRule } from '../../src/policy/compile.ts';
-import { flawsOf } from '../../src/policy/flaws.ts';
+import { cautionsAbout, flawsOf } from '../../src/policy/flaws.ts';
 import { needsOf } from '../../src/policy/needs.ts';
 import { RuleBook } from '../../src/policy/rule-book.ts';
 import { sealId } from '../../src/policy/sealed-terms.ts';
@@ -37,6 +37,14 @@ describe('a Sealed policy', () => {
     expect(flawsOf(rule, { excludedNamespaces: new Set(), resource() {} })).toMatchObject([
       { reason: 'NeverAdmitted' },
     ]);
+  });
+
+  it('says which of its references can be made with no review', () => {
+    const cautions = (more) => cautionsAbout(ruleWith(relation(more)), { resource() {} }).map(({ message }) => message);
+    const pod = { apiVersion: 'v1', kind: 'Pod' };
+    expect(cautions({ when: 'object.spec.replicas > 0' })).toEqual([expect.stringContaining("Gadget's scale")]);
+    expect(cautions({ ...pod, paths: ['spec.nodeName'] })).toEqual([expect.stringContaining("Pod's binding")]);
+    expect([...cautions(pod), ...cautions({ when: 'object.spec.on' })]).toEqual([]);
   });
 
   it('needs the right to patch its target, and no more', () => {
