@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as delay } from 'node:timers/promises';
 import { BARRIER_SCOPE } from '../../src/views/live-reads.ts';
+import { seeded } from '../../test/faults/workload.ts';
 import { crd } from '../../test/support/crds.ts';
 import { etcdIsCurrent, isCall, pathsSettled } from '../../test/support/counting.ts';
 import { ops } from '../../test/support/reviews.ts';
@@ -117,6 +118,7 @@ export async function runs(stage) {
       `${title}, ${shown(count)} Secrets: ${shown(ms / 1000)} s, ${shown(ms / count)} ms each; ` +
         `${shown(proxy.count(isCall) - scopes)} reads of one Secret, ${shown(scopes)} other calls`,
     );
+    return ms;
   };
   const oneByOne = async (secrets) => {
     for (const each of secrets) await stage.expectDelete(each, 200);
@@ -129,16 +131,21 @@ export async function runs(stage) {
   await measure('back to back', stage.size(200, 10), oneByOne);
 
   const noise = await cluster.create(widget(namespace, 'noise'));
-  let writes = 0;
-  for (const perSecond of stage.size([5, 50], [50])) {
-    await measure(`a collection delete beside ${perSecond} writes a second`, stage.size(1_000, 10), async () => {
+  const random = seeded(1);
+  for (const perSecond of stage.size([20, 200], [50])) {
+    let writes = 0;
+    const ms = await measure('a collection delete while others write', stage.size(1_000, 10), async () => {
       const over = new AbortController();
+      // At random moments, as the many writers of a cluster do.
       const write = async () => {
-        while (!over.signal.aborted)
-          await Promise.all([cluster.patch(noise, { spec: { count: ++writes } }), delay(1000 / perSecond)]);
+        for (let due = performance.now(); !over.signal.aborted; due -= (1000 * Math.log(1 - random())) / perSecond) {
+          await delay(due - performance.now());
+          await cluster.patch(noise, { spec: { perSecond, count: ++writes } });
+        }
       };
       await Promise.all([deleteAll().finally(() => over.abort()), write()]);
     });
+    stage.note(`the others wrote ${shown((1000 * writes) / ms)} times a second`);
   }
 }
 

@@ -10,6 +10,9 @@ const LONGEST_GAP_MS = 1_000;
 /** A read that is quicker than this costs little more than the two that would spare it. */
 const SLOW_READ_MS = 25;
 
+/** After this many reviews whose reads were quick, only another slow one is worth checking for. */
+const MOST_QUICK_REVIEWS = 3;
+
 /** Up to this size a whole scope, which serves the rest of the run, is read in place of one label's objects. */
 const SMALL_SCOPE = 2_000;
 
@@ -24,7 +27,8 @@ interface Run {
   readonly scopes: Map<string, Rows>;
   readonly expiry: NodeJS.Timeout;
   last: (ObjectAtRevision & { readonly from: number }) | undefined;
-  isSlow: boolean;
+  /** How many reviews have read since the last slow read. */
+  quickReviews: number;
   isChecking: boolean;
 }
 
@@ -32,7 +36,7 @@ interface Run {
  * Lets one deletion use what was read for the one before, as in a collection delete. An API server that answers from
  * its watch cache makes a consistent LIST wait up to 100 ms after the last of its kind, however small it is.
  *
- * Every write raises etcd's revision by one. If the revision has risen by one since the last review, and the object of
+ * Every write raises etcd's revision by one. If it has risen by one since the last review's reads, and the object of
  * that review has changed or gone, then no referrer was written. Any other write, to any kind, means reading again.
  */
 export class DeletionRuns {
@@ -47,11 +51,14 @@ export class DeletionRuns {
   readerFor(target: Identity): ScopeReader {
     let span: Promise<Span | undefined> | undefined;
     let joined: Run | undefined;
+    const fresh = new Map<string, Rows>();
+    let reading = 0;
     return async (query) => {
       const isByName = query.narrowing && query.narrowing.label === undefined;
       if (isByName || kindKey(query.projection.kind) === kindKey(target)) return this.#reads.scope(query);
       const run = (joined ??= this.#join(target));
-      const quiet = await (span ??= this.#check(run, target));
+      const quiet = await (span ??=
+        run.quickReviews < MOST_QUICK_REVIEWS ? this.#check(run, target) : Promise.resolve(undefined));
       const key = `${query.projection.id} ${query.namespace ?? ''}`;
       const earlier = run.scopes.get(key);
       // The upper bound rules out a kind that is kept in an etcd of its own.
@@ -59,9 +66,13 @@ export class DeletionRuns {
       if (earlier && quiet && quiet.from <= revision && revision <= quiet.to) return earlier;
 
       const began = performance.now();
+      if (reading++ === 0) run.quickReviews++;
       const rows = await this.#reads.scope(quiet && quiet.from < quiet.to ? this.#widened(query) : query);
-      run.isSlow ||= performance.now() - began >= SLOW_READ_MS;
-      if (quiet && rows.revision !== undefined) run.scopes.set(key, rows);
+      if (performance.now() - began >= SLOW_READ_MS) run.quickReviews = 0;
+      if (rows.revision !== undefined) fresh.set(key, rows);
+      // What others wrote while the reads waited is in their answers, so the next span may begin after it.
+      if (--reading === 0 && quiet && (await this.#check(run, target)))
+        for (const each of fresh) run.scopes.set(...each);
       this.#join(target);
       return rows;
     };
@@ -73,7 +84,7 @@ export class DeletionRuns {
       scopes: new Map<string, Rows>(),
       expiry: setTimeout(() => this.#runs.delete(key), LONGEST_GAP_MS).unref(),
       last: undefined,
-      isSlow: false,
+      quickReviews: MOST_QUICK_REVIEWS,
       isChecking: false,
     };
     this.#runs.set(key, run);
@@ -81,9 +92,9 @@ export class DeletionRuns {
     return run;
   }
 
-  /** Undefined if it is not worth checking, or cannot be checked. Reviews side by side share their reads instead. */
+  /** Undefined if it cannot be checked. Reviews side by side share their reads instead. */
   async #check(run: Run, target: Identity): Promise<Span | undefined> {
-    if (!run.isSlow || run.isChecking) return undefined;
+    if (run.isChecking) return undefined;
     const { client, discovery } = this.#reads.source;
     const { last } = run;
     run.isChecking = true;
@@ -98,8 +109,6 @@ export class DeletionRuns {
       const isQuiet = last && previous?.revision === own.revision && own.revision === last.revision + writes;
       run.last = { ...own, from: isQuiet ? last.from : own.revision };
       if (!isQuiet) run.scopes.clear();
-      // After two checks in vain, only another slow read is worth a third.
-      if (!isQuiet && last && last.from === last.revision) run.isSlow = false;
       return { from: run.last.from, to: own.revision };
     } catch {
       // The scopes are then read, which reports whatever is wrong.

@@ -104,6 +104,45 @@ describe('a small scope', () => {
     expect(proxy.count(isListOf('gadgets'))).toBeLessThan(50);
   });
 
+  async function runOf(count) {
+    const namespace = await cluster.namespace();
+    await cluster.ready(await cluster.create(widgetPolicy(namespace)));
+    const targets = await createAll(Array.from({ length: count }, (_, index) => widget(namespace, `w${index}`)));
+    proxy.pauseWatches();
+    proxy.requests.length = 0;
+    return { namespace, targets };
+  }
+
+  it('is not read again for what was written while the read waited', async () => {
+    const { namespace, targets } = await runOf(40);
+    let writes = 0;
+    proxy.intercept(async (call) => {
+      if (isListOf('gadgets')(call))
+        await Promise.all([delay(40), cluster.create(gadget(namespace, `g${writes++}`, []))]);
+    });
+    for (const target of targets) expect(await cluster.delete(target)).toMatchObject({ code: 200 });
+    expect(proxy.count(isListOf('gadgets'))).toBeLessThan(targets.length / 2);
+  });
+
+  it('meets a referrer that is written just after the read', async () => {
+    const { namespace, targets } = await runOf(12);
+    const held = new Set();
+    let next;
+    proxy.intercept(async (call) => {
+      if (!isListOf('gadgets')(call)) return undefined;
+      const [answer] = await Promise.all([call.forward(), delay(40)]);
+      await cluster.apply(gadget(namespace, next, [next]));
+      held.add(next);
+      return answer;
+    });
+    for (const [index, target] of targets.entries()) {
+      next = `w${index + 1}`;
+      const code = held.has(target.metadata.name) ? 409 : 200;
+      expect(await cluster.delete(target)).toMatchObject({ code });
+    }
+    expect(held.size).toBeGreaterThanOrEqual(targets.length / 2);
+  });
+
   it('meets a referrer that is written between two deletions of a run, whatever became of the first', async () => {
     const namespace = await cluster.namespace();
     await cluster.ready(await cluster.create(widgetPolicy(namespace)));
@@ -134,7 +173,10 @@ describe('a collection delete on a busy cluster', () => {
     const noise = await cluster.create(widget(await cluster.namespace(), 'noise'));
     let writes = 0;
     proxy.intercept(async (call) => {
-      if (isListOf('gadgets')(call)) await Promise.all([cluster.patch(noise, { spec: { n: ++writes } }), delay(400)]);
+      if (!isListOf('gadgets')(call)) return undefined;
+      const [answer] = await Promise.all([call.forward(), delay(400)]);
+      await cluster.patch(noise, { spec: { n: ++writes } });
+      return answer;
     });
     return { namespace, path: `/apis/example.com/v1/namespaces/${namespace}/widgets` };
   }
