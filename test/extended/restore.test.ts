@@ -283,6 +283,40 @@ describe.concurrent('restore', () => {
     await isBound(claim, volume);
   });
 
+  it('holds back a StatefulSet while another claim has the name of its own', async () => {
+    const namespace = await cluster.namespace();
+    const { claim, volume } = await boundClaim(namespace, 'data-db-0', 'Retain', namespace);
+    const set = await cluster.create(statefulSetOn(claim));
+    await until(async () => (await cluster.get(claim)).metadata.ownerReferences);
+    await cluster.delete(set);
+    await cluster.gone(claim);
+    const spec = { ...claim.spec, storageClassName: 'none', volumeName: undefined };
+    const other = await cluster.create(core('PersistentVolumeClaim', namespace, 'data-db-0', {}, { spec }));
+    expect((await restore(cluster, 'sts/db', '-n', namespace)).outcomes).toMatchObject({
+      'PersistentVolumeClaim/data-db-0': 'name taken',
+      'StatefulSet/db': 'failed',
+    });
+
+    await cluster.delete(other);
+    await cluster.gone(other);
+    expect((await restore(cluster, 'sts/db', '-n', namespace)).code).toBe(0);
+    await isBound(claim, volume);
+  });
+
+  it('holds back what an owner with a damaged copy owns, unless it is asked for alone', async () => {
+    const namespace = await cluster.namespace();
+    const owner = await cluster.create(configMap(namespace, 'owner'));
+    const child = await cluster.create(configMap(namespace, 'child', {}, ownedBy(owner)));
+    await cluster.delete(owner);
+    await cluster.gone(child);
+    const [{ name }] = await copiesOf(cluster, owner);
+    await cluster.patch(core('Secret', 'kubehold-system', name), { data: { 'objects.json.gz': '' } });
+    const { outcomes, notes } = await restore(cluster, 'cm/owner', '-n', namespace);
+    expect(outcomes).toEqual({ 'ConfigMap/owner': 'failed', 'ConfigMap/child': 'failed' });
+    expect(notes['ConfigMap/child']).toContain(`held back until ConfigMap ${namespace}/owner`);
+    expect((await restore(cluster, 'cm/child', '-n', namespace)).code).toBe(0);
+  });
+
   it('adds its settings only to a default ServiceAccount that has none', async () => {
     const namespace = await cluster.namespace();
     const plain = await cluster.get(core('ServiceAccount', namespace, 'default'));

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { deletionsAmong } from '../../src/archive/deletions.ts';
 import { planEviction } from '../../src/archive/eviction.ts';
-import { parseStored, unpack } from '../../src/archive/format.ts';
+import { entryOf, parseStored, unpack } from '../../src/archive/format.ts';
 import { prepare } from '../../src/archive/restore/manifest.ts';
 import { inDependencyOrder, inWaves } from '../../src/archive/restore/order.ts';
 import { holdBackIfBlocked } from '../../src/archive/restore/step.ts';
@@ -13,7 +13,7 @@ import { compileRule } from '../../src/policy/compile.ts';
 import { FileView } from '../../src/views/file-view.ts';
 import { objectsIn } from '../support/crds.ts';
 import { secretPolicy, using } from '../support/deploys.ts';
-import { ownedBy } from '../support/widgets.ts';
+import { ownedBy, widget } from '../support/widgets.ts';
 import { core } from '../support/workloads.ts';
 
 describe('the stored format', () => {
@@ -131,6 +131,10 @@ describe('a restore', () => {
     );
   });
 
+  const stored = (object) =>
+    asStored({ object: { ...object, metadata: { uid: object.metadata.name, ...object.metadata } } });
+  const stepFor = (copy) => ({ deleted: { entry: entryOf({}, copy), state: 'Deleted' }, copy, ...prepare(copy) });
+
   it.each([
     ['failed', 'Deleted', [], 'failed'],
     ['failed', 'NameTaken', [], undefined],
@@ -139,12 +143,6 @@ describe('a restore', () => {
   ])(
     'of an object that ends %s from %s %j leaves its holder and what that owns %s',
     async (outcome, state, notes, then) => {
-      const stored = (object) =>
-        asStored({ object: { ...object, metadata: { uid: object.metadata.name, ...object.metadata } } });
-      const stepFor = (copy) => {
-        const entry = { apiVersion: copy.apiVersion, kind: copy.kind, ...copy.metadata };
-        return { deleted: { entry, state: 'Deleted' }, copy, ...prepare(copy) };
-      };
       const secret = stepFor(stored(core('Secret', 'shop', 'db', { labels: { guard: 'true' } })));
       Object.assign(secret, { outcome, notes, deleted: { ...secret.deleted, state } });
       const pod = stepFor(stored(core('Pod', 'shop', 'app', {}, { spec: using('db') })));
@@ -154,6 +152,32 @@ describe('a restore', () => {
       expect([pod.outcome, owned.outcome]).toEqual([then, then]);
     },
   );
+
+  it.each([
+    ['volume', 'failed', 'failed'],
+    ['claim', 'failed', 'failed'],
+    ['claim', 'name taken', 'failed'],
+    ['claim', 'already there', undefined],
+  ])('whose %s ends %s leaves the owner of the claim %s', async (which, outcome, then) => {
+    const owner = stepFor(stored(widget('shop', 'database')));
+    const spec = { volumeName: 'disk' };
+    const claim = stepFor(stored(core('PersistentVolumeClaim', 'shop', 'data', ownedBy(owner.copy), { spec })));
+    const volume = stepFor(stored(core('PersistentVolume', undefined, 'disk', {}, { spec: {} })));
+    ({ claim, volume })[which].outcome = outcome;
+    const steps = (await inDependencyOrder([claim, owner, volume], new FileView([]).rules)).flat();
+    steps.forEach(holdBackIfBlocked);
+    expect([steps, owner.outcome]).toEqual([[volume, owner, claim], then]);
+  });
+
+  it('creates a holder after what it holds, although the owner of that holds it too', async () => {
+    const [owner, other] = ['owner', 'other'].map((name) =>
+      stored(core('Pod', 'shop', name, {}, { spec: using('db') })),
+    );
+    const secret = stored(core('Secret', 'shop', 'db', { labels: { guard: 'true' }, ...ownedBy(owner) }));
+    const { rules } = new FileView([stored(secretPolicy('guard'))]);
+    const waves = await inDependencyOrder([other, owner, secret].map(stepFor), rules);
+    expect(waves.map((wave) => wave.map(({ copy }) => copy))).toEqual([[owner], [secret], [other]]);
+  });
 
   it('does not run a finished Job again', () => {
     const job = {

@@ -64,8 +64,10 @@ export async function inDependencyOrder(steps: readonly Step[], rules: RuleBook)
   }
   const items = steps.map((step) => {
     const { entry } = step.deleted;
-    const [owners, held] = [ownersOf(step), used.get(entry.uid) ?? []];
-    step.dependencies = [...owners, ...held].flatMap((uid) => byUid.get(uid) ?? []);
+    const [owners, uses] = [ownersOf(step), used.get(entry.uid) ?? []];
+    step.dependencies = [...owners, ...uses].flatMap((uid) => byUid.get(uid) ?? []);
+    // What it owns can only come after it.
+    const held = uses.filter((uid) => !ownersOf(byUid.get(uid)).includes(entry.uid));
     return { step, uid: entry.uid, kind: entry, owners, held };
   });
   return inWaves(items).map((wave) => wave.map(({ step }) => step));
@@ -101,10 +103,11 @@ async function holdsAmong(steps: readonly Step[], rules: RuleBook): Promise<Use[
   return uses;
 }
 
-/** A claim uses its volume, and a StatefulSet its claims. So does that one's owner, whose operator would make it again. */
+/** A claim uses its volume, and a StatefulSet its claims. So do the owners of either, whose operators would make them. */
 function* storageAmong(steps: readonly Step[]): Generator<Use> {
   const uidsByName = new Map(steps.map(({ deleted: { entry } }) => [identityKey(entry), entry.uid]));
-  const claims = steps.filter(({ deleted }) => kindKey(deleted.entry) === CLAIM);
+  const claims = steps.map(({ deleted }) => deleted).filter(({ entry }) => kindKey(entry) === CLAIM);
+  for (const { entry } of claims) for (const owner of entry.owners ?? []) yield [owner, entry.uid];
   for (const step of steps) {
     const { deleted, manifest } = step;
     if (!manifest) continue;
@@ -112,17 +115,16 @@ function* storageAmong(steps: readonly Step[]): Generator<Use> {
     if (volume) yield [deleted.entry.uid, volume];
     for (const prefix of claimPrefixesOf(manifest)) {
       for (const claim of claims) {
-        const { namespace, name, uid } = claim.deleted.entry;
+        const { namespace, name, uid } = claim.entry;
         if (namespace !== deleted.entry.namespace || name.replace(/\d+$/, '') !== prefix) continue;
-        const operated = ownersOf(step).filter((owner) => !ownersOf(claim).includes(owner));
-        for (const user of [deleted.entry.uid, ...operated]) yield [user, uid];
+        for (const user of [deleted.entry.uid, ...ownersOf(step)]) yield [user, uid];
       }
     }
   }
 }
 
-function ownersOf({ manifest }: Step): string[] {
-  return manifest?.metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
+function ownersOf(step: Step | undefined): string[] {
+  return step?.manifest?.metadata.ownerReferences?.map(({ uid }) => uid) ?? [];
 }
 
 function rankOf(kind: Kind): number {

@@ -1,7 +1,7 @@
-import { describeObject, type KubeObject } from '../../kube/objects.ts';
+import { describeObject, kindKey, type KubeObject } from '../../kube/objects.ts';
 import type { Deleted } from '../deletions.ts';
 import type { Manifest } from './manifest.ts';
-import { DATA_WENT } from './volumes.ts';
+import { CLAIM, DATA_WENT } from './volumes.ts';
 
 export type Outcome = 'restored' | 'already there' | 'name taken' | 'failed' | 'left to its controller';
 
@@ -25,12 +25,20 @@ export function conclude(step: Step, outcome: Outcome, cause?: string): void {
 }
 
 /** Whether it is not back and may yet be, in this run or in one after its failure has been mended. */
-export function isAwaited({ deleted, outcome, notes }: Step): boolean {
-  return !outcome || (outcome === 'failed' && deleted.state !== 'NameTaken' && !notes.includes(DATA_WENT));
+export function isAwaited({ deleted: { entry, state }, outcome, notes }: Step): boolean {
+  // A namesake stands in for anything but a claim, whose users would start on other data.
+  if (outcome === 'name taken') return kindKey(entry) === CLAIM;
+  if (outcome !== 'failed') return !outcome;
+  return (state !== 'NameTaken' || kindKey(entry) === CLAIM) && !notes.includes(DATA_WENT);
 }
 
-/** Fails the step if a dependency has failed. Created now, it would stay as it is when the restore is run again. */
+/** Fails the step if a dependency will not be back. Created now, it would stay as it is when the restore is run again. */
 export function holdBackIfBlocked(step: Step): void {
-  const failed = step.outcome ? undefined : step.dependencies?.find(({ outcome }) => outcome === 'failed');
-  if (failed) conclude(step, 'failed', `it is held back until ${describeObject(failed.deleted.entry)} is restored`);
+  const needed = new Set(step.outcome ? [] : step.dependencies);
+  for (const each of needed) {
+    // Its turn comes later, as that of an owner's claim does.
+    if (!each.outcome) each.dependencies?.forEach((further) => needed.add(further));
+    else if (isAwaited(each))
+      return conclude(step, 'failed', `it is held back until ${describeObject(each.deleted.entry)} is restored`);
+  }
 }
