@@ -279,7 +279,8 @@ spec:
                         enum:
                           - Namespace
                           - Cluster
-                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere."
+                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere. Default:
+                          Namespace."
                         default: Namespace
                       selectorPath:
                         type: string
@@ -363,8 +364,8 @@ spec:
                     - Restore
                     - Warn
                     - Audit
-                  description: Deny refuses. Restore allows, and creates the object again if it is still needed. Warn and Audit allow,
-                    report and never queue.
+                  description: "Deny refuses. Restore allows, and creates the object again if it is still needed. Warn and Audit allow,
+                    report and never queue. Default: Deny."
                   default: Deny
                 restoreAfter:
                   type: string
@@ -413,15 +414,16 @@ spec:
                     - Strict
                     - Cached
                     - Sealed
-                  description: Strict asks the API server before it allows. Cached trusts the watches, and can miss a new referrer. Sealed
-                    is Strict, and also refuses a write that adds a reference to a missing or terminating target.
+                  description: "Strict asks the API server before it allows. Cached trusts the watches, and can miss a new referrer.
+                    Sealed is Strict, and also refuses a write that adds a reference to a missing or terminating target.
+                    Default: Strict."
                   default: Strict
                 failurePolicy:
                   type: string
                   enum:
                     - Fail
                     - Ignore
-                  description: What the API server does with a deletion when it cannot reach Kubehold.
+                  description: "What the API server does with a deletion when it cannot reach Kubehold. Default: Fail."
                   default: Fail
                 evictions:
                   type: boolean
@@ -937,7 +939,8 @@ spec:
                         enum:
                           - Namespace
                           - Cluster
-                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere."
+                        description: "Namespace: where both kinds are namespaced, only the target's namespace. Cluster: anywhere. Default:
+                          Namespace."
                         default: Namespace
                       action:
                         type: string
@@ -967,7 +970,7 @@ spec:
                   enum:
                     - Ignore
                     - Fail
-                  description: What happens to a write when the finalizer cannot be added to it.
+                  description: "What happens to a write when the finalizer cannot be added to it. Default: Ignore."
                   default: Ignore
               description: Which objects get which finalizer, and what is cleaned up before it is released.
               x-kubernetes-validations:
@@ -2342,7 +2345,7 @@ spec:
                   type: string
                   pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h|d))+)$
                   maxLength: 32
-                  description: How long a copy is kept, unless the archive fills up first.
+                  description: "How long a copy is kept, unless the archive fills up first. Default: 7d."
                   default: 7d
                 failurePolicy:
                   type: string
@@ -2350,7 +2353,7 @@ spec:
                     - Fail
                     - Ignore
                   description: "If no copy can be stored, or Kubehold is down. Ignore: the deletion passes, and is reported. Fail: it is
-                    refused."
+                    refused. Default: Ignore."
                   default: Ignore
               description: Which objects are copied when they are deleted, and for how long.
             status:
@@ -2774,7 +2777,7 @@ spec:
                   enum:
                     - User
                     - Cluster
-                  description: "User: for each requester. Cluster: for all together."
+                  description: "User: for each requester. Cluster: for all together. Default: User."
                   default: User
                 exempt:
                   type: array
@@ -2815,14 +2818,14 @@ spec:
                     - Deny
                     - Warn
                     - Audit
-                  description: Deny refuses. Warn and Audit only count, to learn the right max.
+                  description: "Deny refuses. Warn and Audit only count, to learn the right max. Default: Deny."
                   default: Deny
                 failurePolicy:
                   type: string
                   enum:
                     - Fail
                     - Ignore
-                  description: What happens to a deletion that cannot be counted.
+                  description: "What happens to a deletion that cannot be counted. Default: Fail."
                   default: Fail
               description: How many of which objects may be deleted, in what time.
             status:

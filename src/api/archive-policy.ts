@@ -9,7 +9,7 @@ export const ArchivePolicySpec = Type.Object(
     targets: TargetsSpec,
     keep: Type.Optional(
       Type.String({
-        ...duration('How long a copy is kept, unless the archive fills up first.'),
+        ...duration(`How long a copy is kept, unless the archive fills up first. Default: ${DEFAULT_KEEP}.`),
         default: DEFAULT_KEEP,
       }),
     ),

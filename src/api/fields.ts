@@ -13,7 +13,9 @@ export function choice<const T extends string>(
   description: string,
   byDefault = values[0],
 ): Type.TOptional<TUnsafe<T>> {
-  return Type.Optional(Type.Unsafe<T>({ type: 'string', enum: values, description, default: byDefault }));
+  // `kubectl explain` does not show a schema's default.
+  const explained = `${description} Default: ${byDefault}.`;
+  return Type.Optional(Type.Unsafe<T>({ type: 'string', enum: values, description: explained, default: byDefault }));
 }
 
 export function flag(description: string): Type.TOptional<Type.TBoolean> {
