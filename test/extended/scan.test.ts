@@ -251,6 +251,16 @@ describe('check --live', () => {
     expect(await check(file, '-n', 'tidy')).toMatchObject({ code: 0, holds: [] });
   });
 
+  it('counts apart what a policy under Warn would hold', async () => {
+    const policy = object('kubehold.io/v1alpha1', 'DeletionPolicy', undefined, 'trial', {
+      target: { apiVersion: 'v1', kind: 'Secret' },
+      referencedBy: [{ ...GADGET, paths: ['spec.secret'] }],
+      enforcement: 'Warn',
+    });
+    const { stdout } = await cluster.kubehold(['check', '-f', '-', '--live'], { input: JSON.stringify(policy) });
+    expect(stdout).toMatch(/0 objects .* would be held now.\n1 more would be, but for Warn or Audit./);
+  });
+
   it("checks paths into built-in kinds against the cluster's schema", async () => {
     const file = policyFile('slip', { kind: 'Secret' }, { ...POD, paths: ['spec.volumes[*].secret.name'] });
     expect(await check(file)).toMatchObject({
@@ -272,4 +282,8 @@ it('no longer calls unguarded what the offered command has guarded', async () =>
     presets: [{ applied: true }, { applied: false }, { applied: false, guards: 1 }],
   });
   expect(after.unguarded.map((each) => title(each.object))).toEqual(['Service shop/web']);
+
+  const global = [{ apiGroups: [''], resources: ['pods'], verbs: ['list'] }];
+  const kubeconfig = await userWith(cluster, 'kube-system', 'unaware', { global });
+  expect((await cluster.kubehold(['scan'], { kubeconfig })).stdout).toContain('rules that you may not read');
 });

@@ -72,6 +72,7 @@ export async function tryLive(
   const countOf = (some: typeof holds): number => new Set(some.map(({ on }) => on.uid)).size;
   const held = countOf(holds.filter(({ rule }) => denies(rule)));
   const total = `${caveats.notChecked.size > 0 ? 'At least ' : ''}${counted(held, 'object')} ${describeScope(namespace)} would be held now.`;
+  const reported = countOf(holds) - held;
   const rows = rulesOf(holds).map((rule) => [
     rule.title,
     rule.enforcement,
@@ -83,7 +84,7 @@ export async function tryLive(
       `${place}: ${path}, ${objects > 0 ? `in ${counted(objects, `${kind} object`)}` : `as there is no ${kind} to read it in`}`,
   );
   const text = paragraphs(
-    [total],
+    [total, ...(reported > 0 ? [`${reported} more would be, but for Warn or Audit.`] : [])],
     rows.length > 1 ? tableLines(['RULE', 'ENFORCEMENT', 'OBJECTS'], rows) : [],
     trees.length > MAX_TREE_LINES ? [...trees.slice(0, MAX_TREE_LINES), '... -o yaml has them all.'] : trees,
     section('Paths that match nothing:', shortened(misses, MAX_LISTED)),

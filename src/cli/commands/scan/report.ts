@@ -97,13 +97,14 @@ function unusedLines({ unused }: Findings, all: boolean): Line[] {
   ];
 }
 
-function presetLines({ presets, isInstalled }: Findings): Line[] {
+function presetLines({ presets, isInstalled, areRulesKnown }: Findings): Line[] {
   const commands = presets.flatMap(({ applied, command }) => (applied ? [] : command));
   const rows = presets.map(({ name, applied, guards }) => [
     name,
     applied ? 'applied' : `would guard ${counted(guards, 'object')} now`,
   ]);
-  const how = isInstalled ? 'To apply them' : 'To apply them, once Kubehold is installed';
+  const proviso = areRulesKnown ? '' : ', if they are not among the rules that you may not read';
+  const how = `To apply them${isInstalled ? proviso : ', once Kubehold is installed'}`;
   return [
     ...section('Presets that fit:', tableLines(['', ''], rows).slice(1)),
     ...section(`${how} (with the chart: --set presets.NAME=true):`, commands),
