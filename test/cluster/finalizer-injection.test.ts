@@ -1,16 +1,16 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { until, useCluster } from '../support/cluster.ts';
+import { crd, until, useCluster } from '../support/cluster.ts';
 import { finalizerOf, finalizerPolicy, finalizerTools, gadgetStep, OTHER } from '../support/finalizers.ts';
 import { rights, WIDGET, widget, WIDGET_CRDS } from '../support/widgets.ts';
 
-const cluster = useCluster({ crds: WIDGET_CRDS });
+const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Ticket', { versions: ['v1', 'v2'] })] });
 const { withPolicy, finalizersOn, setFinalizers, comesToCarry, eventually } = finalizerTools(cluster);
 const LEGACY = 'legacy.example.com';
 let server;
 
 beforeAll(async () => {
-  await cluster.grant([rights(['widgets', 'gadgets'])]);
+  await cluster.grant([rights(['widgets', 'gadgets', 'tickets'])]);
   server = await cluster.serve({ args: ['--lease-duration', '4s'] });
 });
 
@@ -124,6 +124,29 @@ describe('injection', () => {
     await cluster.patch(policy, { spec: { finalizer: 'example.com/renamed', replaces: [ours] } });
     await comesToCarry(object, [OTHER, 'example.com/renamed']);
   });
+});
+
+it('adds the finalizer of a policy for each version, whichever an object is written in', async () => {
+  const namespace = await cluster.namespace();
+  const versions = ['v1', 'v2'];
+  for (const version of versions) {
+    const policy = finalizerPolicy(
+      namespace,
+      { finalizerExpression: `'${version}.example.com/' + object.spec.id` },
+      version,
+    );
+    Object.assign(policy.spec.target, { apiVersion: `example.com/${version}`, kind: 'Ticket' });
+    await cluster.ready(await cluster.create(policy));
+  }
+  for (const version of versions) {
+    const ticket = {
+      ...widget(namespace, version, {}, { id: 'a' }),
+      apiVersion: `example.com/${version}`,
+      kind: 'Ticket',
+    };
+    const { finalizers } = (await cluster.create(ticket)).metadata;
+    expect(finalizers.toSorted()).toEqual(['v1.example.com/a', 'v2.example.com/a']);
+  }
 });
 
 describe('a legacy name that another policy computes', () => {

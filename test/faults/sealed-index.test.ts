@@ -72,7 +72,7 @@ it('reads after an edit of the policy that no watch has shown, and after a write
   expect(await deletion(aged(0, 'edited'))).toEqual({ code: 200, by: 'read' });
 
   const { webhooks } = await cluster.get(VALIDATING);
-  await cluster.patch(VALIDATING, { webhooks: webhooks.filter(({ name }) => !name.includes('references')) });
+  await cluster.patch(VALIDATING, { webhooks: webhooks.filter(({ name }) => !name.startsWith('references')) });
   await until(() => cluster.create(gadget('default', 'unseen', ['aged-4', 'missing'])));
   await cluster.patch(VALIDATING, { webhooks });
   expect(await deletion(aged(4))).toEqual({ code: 409, by: 'read' });

@@ -7,7 +7,7 @@ import {
   USAGES,
 } from '../../api/names.ts';
 import { approvalsNeeded } from '../../decisions/approvals.ts';
-import { isTerminating } from '../../kube/objects.ts';
+import { isTerminating, versionOf } from '../../kube/objects.ts';
 import { CRDS, NAMESPACES } from '../../kube/resources.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
 import { combined, NOT_TERMINATING, ruleFor, without, WRITES, type Hook, type Registered } from './webhooks.ts';
@@ -31,6 +31,7 @@ function finalizerHook({ rule, enforced }: Registered, excluded: ReadonlySet<str
   if (rule.type !== 'finalizer' || isTerminating(rule.object)) return undefined;
   return {
     name: 'finalizers',
+    version: rule.metadataOnly ? undefined : versionOf(enforced.apiVersion),
     // Under Ignore, a review that cannot be dealt with must not fail the write.
     scope: rule.failurePolicy === 'Ignore' ? 'report' : 'enforce',
     failurePolicy: rule.failurePolicy,

@@ -36,8 +36,8 @@ function referenceHooks({ enforced, seals = [] }: Registered, excluded: Readonly
     // Some kinds let a write of the status change their metadata too.
     const readsStatus = reads.some(([top]) => !top || !('field' in top) || ['status', 'metadata'].includes(top.field));
     return {
-      // A webhook is sent a write in one version only, so those of two versions must not be combined.
-      name: `${versionOf(resource.apiVersion)}-references`,
+      name: 'references',
+      version: versionOf(resource.apiVersion),
       scope: 'references',
       failurePolicy: 'Fail',
       rules: [ruleFor(resource, ['CREATE', 'UPDATE']), ...subresourceRules(resource, readsStatus)],

@@ -36,6 +36,8 @@ export interface Hook {
   readonly namespaceSelector?: LabelSelector | undefined;
   readonly objectSelector?: LabelSelector | undefined;
   readonly condition?: string | undefined;
+  /** Set where its reviews need the object in this version. A webhook is sent one, so such hooks are not combined. */
+  readonly version?: string | undefined;
 }
 
 /** The API server's default. A strict read of 5,000 objects takes half a second on the slowest etcd. */
@@ -55,9 +57,10 @@ export function probeHook(label: string): Hook {
   };
 }
 
-export function webhookOf({ scope, condition, ...hook }: Hook, route: Route, clientConfig: ClientConfig): object {
+export function webhookOf(hook: Hook, route: Route, clientConfig: ClientConfig): object {
+  const { scope, condition, version: _, ...fields } = hook;
   return {
-    ...hook,
+    ...fields,
     clientConfig,
     admissionReviewVersions: ['v1'],
     matchPolicy: 'Equivalent',
