@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { sizeProblem } from '../api/limits.ts';
 import { describeObject, identityOf, type KubeObject } from '../kube/objects.ts';
 import { compileRule } from '../policy/compile.ts';
-import { flawsOf, isIncurable } from '../policy/flaws.ts';
+import { cautionsAbout, flawsOf, isIncurable } from '../policy/flaws.ts';
 import type { RuleBook } from '../policy/rule-book.ts';
 import { plainText } from '../reporting/text.ts';
 import type { Call, ReviewContext } from './backend.ts';
@@ -32,11 +32,13 @@ export async function reviewRuleWrite(call: Call, context: ReviewContext, object
     (excessIn(rules, rule.type === 'usage') ?? excessInNamespace(rules, rule.identity.namespace));
   if (excess) return forbidden(`${excess}, which is Kubehold's limit. Delete one first.`);
   // With no read, so that a rule can be written while its kinds are missing or down. Its status tells the rest.
-  const flaws = flawsOf(rule, { excludedNamespaces: context.cluster.excludedNamespaces, resource: () => undefined });
+  const around = { excludedNamespaces: context.cluster.excludedNamespaces, resource: () => undefined };
+  const flaws = flawsOf(rule, around);
   const incurable = flaws.find(isIncurable);
   if (incurable) return invalid(plainText(`${rule.title} is invalid: ${incurable.message}`));
   if (rule.type === 'usage') return checkAuthor(call, context, rule);
-  return flaws.length > 0 ? { allowed: true, warnings: flaws.map(({ message }) => plainText(message)) } : ALLOWED;
+  const warnings = [...flaws, ...cautionsAbout(rule, around)].map(({ message }) => plainText(message));
+  return warnings.length > 0 ? { allowed: true, warnings } : ALLOWED;
 }
 
 function excessIn({ all, usages }: RuleBook, isUsage: boolean): string | undefined {

@@ -153,6 +153,19 @@ describe('a write that adds a reference', () => {
     expect(await end(true)).toMatchObject({ code: 200 });
   });
 
+  it('is not sealed if it is a change of scale, which the author of such a policy is told', async () => {
+    const policy = deletionPolicy('scaled', {
+      target: WIDGET,
+      referencedBy: [{ ...TICKET, paths: ['spec.serial'], when: 'object.spec.replicas > 0' }],
+      consistency: 'Sealed',
+    });
+    const applied = await cluster.kubectl(['apply', '--dry-run=server', '-f', '-'], { input: JSON.stringify(policy) });
+    expect(applied).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/Warning: .*Ticket's scale .* is not sealed/),
+    });
+  });
+
   it('is checked in each version that a relation names, whichever it is written in', async () => {
     const versions = ['example.com/v1', 'example.com/v2'];
     const [v1, v2] = versions.map((apiVersion) => ({ ...TICKET, apiVersion, paths: ['spec.serial'] }));
