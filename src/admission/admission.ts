@@ -51,7 +51,10 @@ export class Admission {
         if (oldObject && isTerminating(oldObject)) return ALLOWED;
         const context = await this.#backend(call);
         const interruption = context.authority && this.#collections.interruption(call);
-        if (interruption) return interruption;
+        if (interruption) {
+          this.#reportUnjudged(call, 'waiting', 'its collection delete was about to time out');
+          return interruption;
+        }
         return await responderFor(call).answer(call, context, await reviewDeletion(call, context), this.#reporters);
       }
       return object && (operation === 'CREATE' || operation === 'UPDATE')
@@ -64,19 +67,23 @@ export class Admission {
 
   /** The verdict on a review that cannot be dealt with at all. */
   giveUp(route: Route, call: Call, cause: string): Verdict {
+    const { resource, namespace, name } = this.#reportUnjudged(call, 'undecided', cause);
+    const problem = `Kubehold could not decide on ${resource} ${[namespace, name].filter(Boolean).join('/')}: ${cause}.`;
+    return responderFor(call).giveUp(plainText(problem), route, this.#reporters.metrics);
+  }
+
+  /** Returns the object as the log names it. */
+  #reportUnjudged(call: Call, outcome: 'undecided' | 'waiting', cause: string): Record<string, string | undefined> {
     const { request } = call;
     const { audit, metrics } = this.#reporters;
     const { operation, resource, namespace, name = request.oldObject?.metadata.name, userInfo, uid } = request;
     const object = { resource: resource.resource, namespace, name };
-    if (isDeletion(request)) metrics.decision('undecided', secondsSpentOn(call), isDryRun(request));
+    if (isDeletion(request)) metrics.decision(outcome, secondsSpentOn(call), isDryRun(request));
     audit.info(
-      { audit: 'decision', outcome: 'undecided', operation, object, user: userInfo.username, request: uid, cause },
-      'undecided',
+      { audit: 'decision', outcome, operation, object, user: userInfo.username, request: uid, cause },
+      outcome,
     );
-    const problem = plainText(
-      `Kubehold could not decide on ${resource.resource} ${[namespace, name].filter(Boolean).join('/')}: ${cause}.`,
-    );
-    return responderFor(call).giveUp(problem, route, metrics);
+    return object;
   }
 
   async #reviewWrite(route: Route, call: Call, object: KubeObject): Promise<Verdict> {

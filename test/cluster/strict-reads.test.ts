@@ -13,6 +13,7 @@ const cluster = useCluster({ crds: [...WIDGET_CRDS, crd('Gizmo')] });
 const createAll = (objects) => pMap(objects, (object) => cluster.create(object), { concurrency: 8 });
 const LARGE = 'large';
 let proxy;
+let server;
 let hasBarrier;
 
 /** These Gadgets exist only in the list that fills the index. */
@@ -33,7 +34,7 @@ beforeAll(async () => {
   proxy = await cluster.proxy();
   proxy.intercept(crowdTheIndex);
   const policy = await cluster.create(widgetPolicy(LARGE));
-  await cluster.serve({ proxy });
+  server = await cluster.serve({ proxy });
   await cluster.ready(policy);
 });
 afterEach(() => proxy.reset());
@@ -190,6 +191,9 @@ describe('a collection delete on a busy cluster', () => {
       message: expect.stringMatching(/Send it again for the rest/),
     });
     expect((await cluster.list(widget(), { namespace })).length).toBeLessThan(30);
+    await until(() =>
+      server.logs.some(({ outcome, object }) => outcome === 'waiting' && object.namespace === namespace),
+    );
     await send();
     expect(await cluster.list(widget(), { namespace })).toEqual([]);
   });
