@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import { loadValidManifests } from '../../manifests/load.ts';
 import type { DeletionRule } from '../../policy/deletion-rule.ts';
+import { keepHeapSmall } from '../../server/heap.ts';
 import { clusterOptions, filesOption, outputOption, type OutputFlags, type Syntax } from '../flags.ts';
 import { readManifests } from '../terminal/input.ts';
 import { noCaveats, printAnswer, type Exit } from '../terminal/output.ts';
@@ -25,6 +26,7 @@ export const syntax: Syntax = {
 };
 
 export async function run(flags: ScanFlags): Promise<Exit> {
+  keepHeapSmall();
   const caveats = noCaveats();
   const given = flags.filename ? await policiesIn(flags.filename) : [];
   const findings = await survey(flags, given, caveats);
