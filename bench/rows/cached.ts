@@ -15,7 +15,7 @@ const CONNECTIONS = 16;
 /** `Cached` decisions under load, against OPA and the floor; then with fewer references, and with more policies. */
 export async function cached(stage) {
   const references = stage.size(100_000, 2_000);
-  const rounds = stage.size(5, 1);
+  const rounds = stage.size(15, 1);
   await createNamespaces(stage);
   const large = await stage.serve(await generatingProxy(stage, references));
   await stage.enforce(gadgetsHoldWidgets({ consistency: 'Cached' }));
