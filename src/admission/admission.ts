@@ -14,7 +14,7 @@ import { reviewInjection } from './injection.ts';
 import { reviewQueuedUpdate } from './queued-updates.ts';
 import { reviewReferences } from './references.ts';
 import { ENFORCING, REPORTING, type Responder } from './responder.ts';
-import { isDeletion, isDryRun } from './review.ts';
+import { isDeletion, isDryRun, type ReviewRequest } from './review.ts';
 import { reviewRuleWrite } from './rule-writes.ts';
 import { ALLOWED, invalid, type Verdict } from './verdict.ts';
 
@@ -67,23 +67,29 @@ export class Admission {
 
   /** The verdict on a review that cannot be dealt with at all. */
   giveUp(route: Route, call: Call, cause: string): Verdict {
-    const { resource, namespace, name } = this.#reportUnjudged(call, 'undecided', cause);
+    this.#reportUnjudged(call, 'undecided', cause);
+    const { resource, namespace, name } = objectIn(call.request);
     const problem = `Kubehold could not decide on ${resource} ${[namespace, name].filter(Boolean).join('/')}: ${cause}.`;
     return responderFor(call).giveUp(plainText(problem), route, this.#reporters.metrics);
   }
 
-  /** Returns the object as the log names it. */
-  #reportUnjudged(call: Call, outcome: 'undecided' | 'waiting', cause: string): Record<string, string | undefined> {
+  #reportUnjudged(call: Call, outcome: 'undecided' | 'waiting', cause: string): void {
     const { request } = call;
     const { audit, metrics } = this.#reporters;
-    const { operation, resource, namespace, name = request.oldObject?.metadata.name, userInfo, uid } = request;
-    const object = { resource: resource.resource, namespace, name };
+    const { operation, userInfo, uid } = request;
     if (isDeletion(request)) metrics.decision(outcome, secondsSpentOn(call), isDryRun(request));
     audit.info(
-      { audit: 'decision', outcome, operation, object, user: userInfo.username, request: uid, cause },
+      {
+        audit: 'decision',
+        outcome,
+        operation,
+        object: objectIn(request),
+        user: userInfo.username,
+        request: uid,
+        cause,
+      },
       outcome,
     );
-    return object;
   }
 
   async #reviewWrite(route: Route, call: Call, object: KubeObject): Promise<Verdict> {
@@ -94,6 +100,11 @@ export class Admission {
     const reviewer = writeReviewerFor(route, call, object);
     return reviewer ? reviewer(call, await this.#backend(call), object, this.#reporters) : ALLOWED;
   }
+}
+
+/** A collection delete's reviews have no name of their own. */
+function objectIn({ resource, namespace, name, oldObject }: ReviewRequest): Record<string, string | undefined> {
+  return { resource: resource.resource, namespace, name: name ?? oldObject?.metadata.name };
 }
 
 function responderFor({ path }: Call): Responder {

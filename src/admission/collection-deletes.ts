@@ -11,8 +11,6 @@ const SCANT_MS = 2_000;
 /** Twice as long as the way from one to the other. */
 const REMEMBERED_MS = 20_000;
 
-const RETRY_AFTER_SECONDS = 1;
-
 /**
  * Lets a collection delete outlast the API server's limit for one request, which is 60 s by default. Its objects are
  * reviewed one after another, and a strict read can take 100 ms. client-go gives up on the 504 that would
@@ -43,7 +41,6 @@ export class CollectionDeletes {
         `The deletion of these ${resource.resource} is about to time out, so it stops before ${request.oldObject?.metadata.name}. ` +
           'Send it again for the rest, as client-go does by itself, ten times.',
       ),
-      RETRY_AFTER_SECONDS,
     );
   }
 }

@@ -7,7 +7,6 @@ import type { Events } from '../reporting/events.ts';
 import { describeDoubt } from '../reporting/holds.ts';
 import { HOLDERS_NAMED, summary } from '../reporting/refusal.ts';
 import { restoreOutlook } from '../reporting/restores.ts';
-import { plainText } from '../reporting/text.ts';
 import { secondsSpentOn, type Authority, type Call, type Reporters } from './backend.ts';
 import { isDryRun, isEviction } from './review.ts';
 
@@ -57,7 +56,7 @@ export function reportDecision(
   );
   metrics.decision(outcome, secondsSpentOn(call), dryRun);
   if (outcome !== 'allowed' && !dryRun && authority?.events.hasRoom)
-    emitEvents(authority.events, plainText(request.userInfo.username ?? ''), decision, report);
+    emitEvents(authority.events, request.userInfo.username ?? '', decision, report);
 }
 
 function reportOn(decision: Decision): Report {
@@ -90,7 +89,7 @@ function emitEvents(
   const people = [{ user, reason }, ...approvals];
   // An Event is cut at 1 KiB, which must not cost anybody's name.
   const share = approvals.length > 0 ? Math.floor(REASONS_LENGTH / people.length) : Infinity;
-  const names = people.map((each) => plainText(`${each.user} (${each.reason.slice(0, share)})`)).join(', approved by ');
+  const names = people.map((each) => `${each.user} (${each.reason.slice(0, share)})`).join(', approved by ');
   if (restoring && outcome !== 'refused' && outcome !== 'undecided') {
     const message = `Deleted by ${user}. ${restoreOutlook(object, restoring)} ${what}`;
     events.emit(object, 'Warning', restoring.is === 'pending' ? 'RestorePending' : 'NotRestored', message);

@@ -30,12 +30,7 @@ export function reviewQueuedUpdate(
     const cause = `${userInfo.username} wants the object again: ${why}`;
     metrics.replay('void');
     audit.info({ audit: 'replay', outcome: 'void', object, cause }, `replay of ${describeObject(object)}: void`);
-    authority.events.emit(
-      object,
-      'Warning',
-      'DeletionVoided',
-      plainText(`An update drops the queued deletion. ${cause}.`),
-    );
+    authority.events.emit(object, 'Warning', 'DeletionVoided', `An update drops the queued deletion. ${cause}.`);
   }
   return {
     allowed: true,

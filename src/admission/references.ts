@@ -5,19 +5,17 @@ import { addedReferences, candidatesFor, type Reference } from '../holds/referen
 import { hasCode, messageOf } from '../kube/errors.ts';
 import { describeObject, identityKey, identityOf, isTerminating, type Identity } from '../kube/objects.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
+import { before } from '../kube/time.ts';
 import { isFailure } from '../policy/projection.ts';
 import { HOLDERS_NAMED } from '../reporting/refusal.ts';
 import { plainText } from '../reporting/text.ts';
 import { MAX_GETS } from '../views/live-reads.ts';
-import { before } from '../views/live-view.ts';
 import type { Call, ReviewContext } from './backend.ts';
 import { TooManyClaims, type Claimer } from './claimer.ts';
 import { ALLOWED, forbidden, heldForNow, undecided, type Verdict } from './verdict.ts';
 
 /** Each takes a write, and all must fit in one review's time. A large Pod has a few dozen. */
 export const MAX_ADDED_REFERENCES = 500;
-
-const RETRY_AFTER_SECONDS = 1;
 
 /** A reference that the write may not add, and why. */
 interface Objection {
@@ -137,7 +135,7 @@ function refusal(title: string, objections: readonly Objection[]): Verdict {
   const advice = `Try again. A claim lasts ${LONGEST_WRITE_MS / 1000} s at most.`;
   const headline = `Kubehold could not claim what ${title} refers to, so it is not written:`;
   return objections.every(({ is }) => is === 'busy')
-    ? heldForNow([headline, ...lines, advice].join('\n'), RETRY_AFTER_SECONDS)
+    ? heldForNow([headline, ...lines, advice].join('\n'))
     : undecided([headline, ...lines, "Try again; if this goes on, see the rule's status."].join('\n'));
 }
 

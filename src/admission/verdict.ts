@@ -27,7 +27,7 @@ export const held = denial(409, 'Conflict');
 export const heldFromEviction = denial(429, 'TooManyRequests');
 
 /** Clients try again by themselves only if they are told when. */
-export function heldForNow(message: string, retryAfterSeconds: number): Verdict {
+export function heldForNow(message: string, retryAfterSeconds = 1): Verdict {
   return { allowed: false, status: { code: 429, reason: 'TooManyRequests', message, details: { retryAfterSeconds } } };
 }
 

@@ -2,7 +2,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { WatchContext } from '../kube/list-watch.ts';
 import { isTerminating, type Identity, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
-import { before } from '../views/live-view.ts';
+import { before } from '../kube/time.ts';
 import { homeOf } from '../views/snapshot.ts';
 import { copyContents, type BuiltInTargets } from './contents.ts';
 import { copyOf, pack, pendingName, secretName, type Copy, type Heading, type Index, type Role } from './format.ts';

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
+import { groupBy } from '../kube/maps.ts';
 import {
   groupOf,
   identityKey,
@@ -26,12 +27,6 @@ type OfOneKind = [Entry, ...Entry[]];
 const KINDS_AT_ONCE = 4;
 
 export async function readNamesakes(client: KubeClient, entries: Iterable<Entry>): Promise<Namesakes> {
-  const byKind = new Map<string, OfOneKind>();
-  for (const entry of entries) {
-    const others = byKind.get(kindKey(entry));
-    if (others) others.push(entry);
-    else byKind.set(kindKey(entry), [entry]);
-  }
   const found = new Map<string, KubeObject>();
   const unread = new Map<string, string>();
   const read = async ([kind, ofKind]: [string, OfOneKind]): Promise<void> => {
@@ -44,7 +39,7 @@ export async function readNamesakes(client: KubeClient, entries: Iterable<Entry>
       unread.set(kind, `${qualifiedPlural(resourceOf(ofKind[0]))}: ${messageOf(error)}`),
     );
   };
-  await pMap(byKind, read, { concurrency: KINDS_AT_ONCE });
+  await pMap(groupBy(entries, kindKey), read, { concurrency: KINDS_AT_ONCE });
   return { found, unread };
 }
 

@@ -1,3 +1,4 @@
+import { append } from './maps.ts';
 import type { LabelRequirement, LabelSelector } from './selector.ts';
 
 /** A label on which the selector contradicts itself, so that it matches nothing. */
@@ -28,11 +29,7 @@ function allowedValues(requirements: readonly LabelRequirement[]): string[] | un
 
 function requirementsByKey(selectors: readonly (LabelSelector | undefined)[]): Map<string, LabelRequirement[]> {
   const byKey = new Map<string, LabelRequirement[]>();
-  const add = (requirement: LabelRequirement): void => {
-    const siblings = byKey.get(requirement.key) ?? [];
-    siblings.push(requirement);
-    byKey.set(requirement.key, siblings);
-  };
+  const add = (requirement: LabelRequirement): void => append(byKey, requirement.key, requirement);
   for (const { matchLabels = {}, matchExpressions = [] } of selectors.map((selector) => selector ?? {})) {
     for (const [key, value] of Object.entries(matchLabels)) add({ key, operator: 'In', values: [value] });
     matchExpressions.forEach(add);

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../kube/maps.ts';
 import type { Address, Identity, Kind, KubeObject } from '../kube/objects.ts';
 import type { LabelSelector } from '../kube/selector.ts';
 
@@ -91,9 +92,8 @@ export function keysToIndex({ links }: Row, rowsWith: RowCount): readonly string
   if (!links[0]?.selector) return links.map(({ key }) => key);
   const bySelector = new Map<unknown, string[][]>();
   for (const { key, selector, requirement = 0 } of links) {
-    const groups = bySelector.get(selector) ?? [];
+    const groups = getOrInsert(bySelector, selector, () => []);
     (groups[requirement] ??= []).push(key);
-    bySelector.set(selector, groups);
   }
   return [...new Set([...bySelector.values()].flatMap((groups) => rarest(groups, rowsWith)))];
 }

@@ -1,3 +1,4 @@
+import { append } from '../kube/maps.ts';
 import { isTerminating, kindKey, type Identity, type Kind } from '../kube/objects.ts';
 import type { BudgetRule } from './budget-rule.ts';
 import { hasTargets, type BrokenRule, type Rule, type TargetSetRule } from './compile.ts';
@@ -151,10 +152,4 @@ function claimTheSame(a: FinalizerRule, b: FinalizerRule): boolean {
     ...replaces,
   ];
   return names(a).some((name) => names(b).includes(name));
-}
-
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

@@ -5,6 +5,7 @@ import { hasCode, messageOf } from '../kube/errors.ts';
 import { describeObject, identityKey, type Identity } from '../kube/objects.ts';
 import { EVENTS } from '../kube/resources.ts';
 import { timestamp } from '../kube/time.ts';
+import { plainText } from './text.ts';
 
 interface Allowance {
   readonly burst: number;
@@ -62,7 +63,7 @@ export class Events {
     const key = about.uid ?? identityKey(about);
     const object = this.#objects.get(key) ?? { tokens: new TokenBucket(PER_OBJECT), sentAt: new Map<string, number>() };
     if (!object.tokens.hasToken(now)) return;
-    const text = cut(message);
+    const text = cut(plainText(message));
     const content = `${reason}\n${text}`;
     for (const [earlier, at] of object.sentAt) if (now - at >= REPEAT_MS) object.sentAt.delete(earlier);
     if (object.sentAt.has(content)) return;

@@ -1,6 +1,7 @@
 import type { ListOptions, ReadOptions } from '../kube/client.ts';
 import { groupOf, isTerminating, type Address, type Kind, type KubeObject, type Resource } from '../kube/objects.ts';
 import { NAMESPACES } from '../kube/resources.ts';
+import { before } from '../kube/time.ts';
 import { isFailure, rowOf, tableIdOf, type Query, type Row } from '../policy/projection.ts';
 import type { WantedKind } from '../policy/selection.ts';
 import { expandWildcard } from '../policy/target-set.ts';
@@ -124,13 +125,4 @@ export class LiveView implements View {
 
 export function subscribeToQuery({ subscribe }: ViewOptions, { projection, keys }: Query): void {
   if (subscribe) for (const key of keys) subscribe(topics.key(tableIdOf(projection), key));
-}
-
-/** Stops waiting at the deadline. The work itself goes on, since others may be sharing it. */
-export function before<T>(deadline: number, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new Error('the API server did not answer in time'));
-    const timer = setTimeout(giveUp, Math.max(deadline - performance.now(), 0));
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }

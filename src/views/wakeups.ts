@@ -1,3 +1,4 @@
+import { getOrInsert } from '../kube/maps.ts';
 import { kindKey, type Identity, type Kind } from '../kube/objects.ts';
 
 /** Names something that can change. Whoever has read it subscribes to it; whoever sees it change announces it. */
@@ -46,7 +47,7 @@ export class Wakeups {
     return (topic) => {
       if (this.#topicsByKey.get(key) !== subscribed) return;
       subscribed.add(topic);
-      this.#keysByTopic.set(topic, (this.#keysByTopic.get(topic) ?? new Set<string>()).add(key));
+      getOrInsert(this.#keysByTopic, topic, () => new Set()).add(key);
     };
   }
 

@@ -95,3 +95,10 @@ test('any name gives a valid Event name, and any message is cut at a whole chara
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test("users' text in a message is on one line, with its control characters written out", async () => {
+  const { events, sent } = recorder();
+  events.emit(about('a'), 'Warning', 'Refused', 'for eve\u001b[2J:\n  held');
+  await tick();
+  expect(sent.map(({ message }) => message)).toEqual(['for eve\\u001b[2J: held']);
+});

@@ -7,7 +7,7 @@ import { NOTHING } from '../../holds/hold.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { identityOf } from '../../kube/objects.ts';
 import { NAMESPACES } from '../../kube/resources.ts';
-import { before } from '../../views/live-view.ts';
+import { before } from '../../kube/time.ts';
 import type { EffectHandler } from './effect.ts';
 
 /** The copy is of what the cluster has, so nothing that a review says about the object is ever restored. */

@@ -4,7 +4,7 @@ import { makeRecord, recordPatch } from '../../decisions/record.ts';
 import { denies } from '../../holds/hold.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
 import { isTerminating } from '../../kube/objects.ts';
-import { before } from '../../views/live-view.ts';
+import { before } from '../../kube/time.ts';
 import type { EffectContext, EffectHandler } from './effect.ts';
 
 /** An attempt loses only to another write of the object in the few milliseconds that it takes. */

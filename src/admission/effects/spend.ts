@@ -3,8 +3,8 @@ import type { Receipt } from '../../decisions/budgets/spender.ts';
 import { decide } from '../../decisions/decide.ts';
 import { denies } from '../../holds/hold.ts';
 import { messageOf } from '../../kube/errors.ts';
+import { before } from '../../kube/time.ts';
 import { tripMessage } from '../../reporting/budgets.ts';
-import { before } from '../../views/live-view.ts';
 import type { EffectHandler } from './effect.ts';
 
 export const spend: EffectHandler<'spend'> = async (context, decision, { budgets, spending }) => {

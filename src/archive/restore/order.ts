@@ -1,6 +1,7 @@
 import { GROUP } from '../../api/names.ts';
 import { isContainer } from '../../holds/containment.ts';
 import { allHolds } from '../../holds/find.ts';
+import { append } from '../../kube/maps.ts';
 import { groupOf, identityKey, kindKey, type Kind } from '../../kube/objects.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { FileView } from '../../views/file-view.ts';
@@ -59,9 +60,7 @@ export async function inDependencyOrder(steps: readonly Step[], rules: RuleBook)
   const awaited = steps.filter(isAwaited);
   const byUid = new Map(awaited.map((step) => [step.deleted.entry.uid, step]));
   const used = new Map<string, string[]>();
-  for (const [user, uid] of [...(await holdsAmong(awaited, rules)), ...storageAmong(awaited)]) {
-    used.set(user, [...(used.get(user) ?? []), uid]);
-  }
+  for (const [user, uid] of [...(await holdsAmong(awaited, rules)), ...storageAmong(awaited)]) append(used, user, uid);
   const items = steps.map((step) => {
     const { entry } = step.deleted;
     const [owners, uses] = [ownersOf(step), used.get(entry.uid) ?? []];

@@ -1,10 +1,10 @@
 import type { Decision } from '../../decisions/decision.ts';
 import { isContainer } from '../../holds/containment.ts';
 import type { Hold, Holder } from '../../holds/hold.ts';
+import { groupBy } from '../../kube/maps.ts';
 import { describeObject, identityOf, kindKey, type Identity, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { MAX_GETS } from '../../views/live-reads.ts';
 import { readSubject, type Snapshot, type Subject } from '../../views/snapshot.ts';
-import { groupBy } from '../maps.ts';
 import { byText } from '../terminal/layout.ts';
 import type { Examiner } from './examiner.ts';
 

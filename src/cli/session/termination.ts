@@ -1,5 +1,6 @@
 import { conditionsOf } from '../../kube/conditions.ts';
 import { hasCode, messageOf, withoutWebhookPaths } from '../../kube/errors.ts';
+import { getOrInsert } from '../../kube/maps.ts';
 import {
   describeObject,
   identityOf,
@@ -11,7 +12,6 @@ import {
 } from '../../kube/objects.ts';
 import { API_SERVICES, groupInName, isNamespace, NAMESPACES, PODS } from '../../kube/resources.ts';
 import { describeHold } from '../../reporting/holds.ts';
-import { getOrInsert } from '../maps.ts';
 import { abridged, MAX_LISTED, type Branch } from '../terminal/layout.ts';
 import { reference } from '../terminal/names.ts';
 import { contentsOf } from './contents.ts';

@@ -4,12 +4,12 @@ import type { Hold } from '../../holds/hold.ts';
 import { isAllowed, type Action } from '../../kube/access.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { unless } from '../../kube/errors.ts';
+import { getOrInsert } from '../../kube/maps.ts';
 import { groupOf, kindKey, type Kind, type KubeObject } from '../../kube/objects.ts';
 import { CRDS } from '../../kube/resources.ts';
 import { userNamed } from '../../policy/subjects.ts';
 import { selectorsMatch } from '../../views/snapshot.ts';
 import type { View } from '../../views/view.ts';
-import { getOrInsert } from '../maps.ts';
 import type { Caveats } from '../terminal/output.ts';
 import type { Installation } from './installation.ts';
 

@@ -1,6 +1,6 @@
+import { getOrInsert } from '../../kube/maps.ts';
 import { describeObject, type Identity } from '../../kube/objects.ts';
 import { plainText } from '../../reporting/text.ts';
-import { getOrInsert } from '../maps.ts';
 import type { HoldGraph } from '../session/hold-graph.ts';
 import { distinctHolds, leniencyOf } from './hold-report.ts';
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { append } from '../../kube/maps.ts';
 import { isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { timestamp } from '../../kube/time.ts';
 import type { Announce, Clock } from './announces.ts';
@@ -50,7 +51,7 @@ export function changedStatus(
   const members = new Map<string, Announce[]>();
   for (const announce of announces) {
     const id = memberOf(set, announce.object);
-    if (id) members.set(id, [...(members.get(id) ?? []), announce]);
+    if (id) append(members, id, announce);
   }
   const storedConditions = new Map(stored.clusterStatuses?.map((entry) => [entry.clusterID, entry.conditions]));
   const clusterStatuses = [...members.keys()].sort().map((clusterID) => {

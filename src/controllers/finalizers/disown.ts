@@ -6,7 +6,6 @@ import { describeObject, identityOf, isTerminating, kindKey, type Resource } fro
 import type { Rule } from '../../policy/compile.ts';
 import { claimOfBroken, type FinalizerClaim } from '../../policy/finalizer-rule.ts';
 import { isSameGeneration } from '../../policy/rule.ts';
-import { plainText } from '../../reporting/text.ts';
 import { asTarget, snapshotOf, type Snapshot, type Subject } from '../../views/snapshot.ts';
 import type { ControllerContext } from '../context.ts';
 
@@ -51,7 +50,7 @@ export async function disown(
     `finalizer taken off ${describeObject(identity)} without cleanup`,
   );
   if (isTerminating(object))
-    events.emit(identity, 'Warning', 'CleanupSkipped', plainText(`Released without cleanup, because ${cause}.`));
+    events.emit(identity, 'Warning', 'CleanupSkipped', `Released without cleanup, because ${cause}.`);
   return true;
 }
 

@@ -100,7 +100,7 @@ export class OwnNamespace {
       if (result === 'changed') return againAfter(CHANGED_RETRY_MS);
     } catch (error) {
       const message = `Will try again to delete Kubehold's own namespace: ${messageOf(error)}`;
-      events.emit(rule.identity, 'Warning', 'CleanupFailed', plainText(message));
+      events.emit(rule.identity, 'Warning', 'CleanupFailed', message);
       throw error;
     }
     return DONE;

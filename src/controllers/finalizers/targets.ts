@@ -4,6 +4,7 @@ import { finalizersCarried } from '../../cleanup/steps.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { Informer } from '../../kube/informer.ts';
 import { Listeners } from '../../kube/listeners.ts';
+import { groupBy } from '../../kube/maps.ts';
 import { addressKey, isTerminating, type Address, type KubeObject, type Resource } from '../../kube/objects.ts';
 import { matchesSelector } from '../../kube/selector.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
@@ -109,11 +110,7 @@ export class Targets {
 
   /** Acts for exactly these from now on. A kind whose policies change is listed again, as no objects were kept. */
   follow(wanted: readonly ActivePolicy[]): void {
-    const byKind = new Map<string, ActivePolicy[]>();
-    for (const active of wanted) {
-      const key = `${active.resource.apiVersion} ${active.resource.plural}`;
-      byKind.set(key, [...(byKind.get(key) ?? []), active]);
-    }
+    const byKind = groupBy(wanted, ({ resource }) => `${resource.apiVersion} ${resource.plural}`);
     for (const [key, { policies, informer }] of this.#watches) {
       if (versionsOf(byKind.get(key) ?? []) === versionsOf(policies)) continue;
       informer.watch.stop();

@@ -1,3 +1,4 @@
+import { append } from '../../kube/maps.ts';
 import type { Segment } from '../../policy/paths/path.ts';
 
 /** A longer list is compared whole. Going through it could exceed the API server's cost limit, and fail the write. */
@@ -29,7 +30,7 @@ function valuesAt(paths: readonly Segments[]): string {
   const byStep = new Map<string | undefined, Segments[]>();
   for (const [first, ...rest] of paths) {
     const field = first && 'field' in first ? first.field : undefined;
-    byStep.set(field, [...(byStep.get(field) ?? []), isIndex(first) ? [] : rest]);
+    append(byStep, field, isIndex(first) ? [] : rest);
   }
   const branches = [...byStep].map(([field, rests]) => {
     const further = valuesAt(rests);

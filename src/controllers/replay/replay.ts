@@ -16,7 +16,6 @@ import {
 import { SharedReads } from '../../kube/shared-reads.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import { describeDoubt, describeHold } from '../../reporting/holds.ts';
-import { plainText } from '../../reporting/text.ts';
 import { readSubject, snapshotOf, type Snapshot, type Subject } from '../../views/snapshot.ts';
 import { topics, Wakeups } from '../../views/wakeups.ts';
 import type { ControllerContext } from '../context.ts';
@@ -184,14 +183,14 @@ export class Replay {
     const result = await deleteAsJudged(client, resource, object.metadata, record.options).catch((error: unknown) => {
       this.#report('failed', object, record, messageOf(error));
       const message = `The queued deletion failed and will be tried again: ${messageOf(error)}`;
-      events.emit(identityOf(object), 'Warning', 'ReplayFailed', plainText(message));
+      events.emit(identityOf(object), 'Warning', 'ReplayFailed', message);
       throw error;
     });
     if (result === 'changed') return { is: 'settling', checkAt: Date.now() + CHANGED_RETRY_MS };
     if (result === 'gone') return OVER;
     this.#report('deleted', object, record);
     const message = `Nothing holds it any more, so the deletion that ${record.user} asked for at ${record.at} was carried out.`;
-    events.emit(identityOf(object), 'Normal', 'DeletionReplayed', plainText(message));
+    events.emit(identityOf(object), 'Normal', 'DeletionReplayed', message);
     return OVER;
   }
 
@@ -202,8 +201,7 @@ export class Replay {
   ): Promise<Progress> {
     const { client, events } = this.#context;
     if (!(await unless([404], client.mergePatch(resource, object.metadata, recordPatch(object, null))))) return OVER;
-    const warn = (reason: string, message: string): void =>
-      events.emit(identityOf(object), 'Warning', reason, plainText(message));
+    const warn = (reason: string, message: string): void => events.emit(identityOf(object), 'Warning', reason, message);
     if (state.is === 'cancelled') {
       this.#report(state.is, object);
     } else if (state.is === 'expired') {

@@ -18,7 +18,7 @@ import { SECRETS } from '../../kube/resources.ts';
 import { againAfter, DONE, WorkQueue, type Outcome } from '../../kube/work-queue.ts';
 import type { RestoreOutcome } from '../../reporting/metrics.ts';
 import { restoredMessage } from '../../reporting/restores.ts';
-import { kubectlAddress, plainText } from '../../reporting/text.ts';
+import { kubectlAddress } from '../../reporting/text.ts';
 import { snapshotOf, type Snapshot } from '../../views/snapshot.ts';
 import type { ControllerContext } from '../context.ts';
 import { handBack, manifestToRestore, queueAgain } from './bring-back.ts';
@@ -165,7 +165,7 @@ async function bringBack(
     const message =
       `Restored ${restore.count + 1} times in a row, last after ${restore.user} deleted it. Each restore now waits longer. ` +
       `Stop what deletes it or what uses it, or run: kubectl hold override ${kubectlAddress(object)} --reason TEXT`;
-    events.emit(object, 'Warning', 'RestoreContested', plainText(message));
+    events.emit(object, 'Warning', 'RestoreContested', message);
     context.metrics.contestedRestores.inc();
   }
   report(context, pending, queued ? 'restored_for_rollout' : 'restored');
@@ -191,7 +191,7 @@ async function disown({ secrets, audit, metrics }: RestoreContext, stored: Store
 
 function reportFailure(context: RestoreContext, pending: Pending, error: unknown): void {
   const message = `It could not be restored, which will be tried again: ${messageOf(error)}`;
-  context.events.emit(identityOf(pending.copy), 'Warning', 'RestoreFailed', plainText(message));
+  context.events.emit(identityOf(pending.copy), 'Warning', 'RestoreFailed', message);
   report(context, pending, 'failed');
 }
 

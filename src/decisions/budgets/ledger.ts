@@ -1,4 +1,5 @@
 import type { DeletionBudgetStatus, Trip } from '../../api/deletion-budget.ts';
+import { append } from '../../kube/maps.ts';
 import { timestamp } from '../../kube/time.ts';
 import type { BudgetRule } from '../../policy/budget-rule.ts';
 import { serviceAccountNamespace } from '../../policy/subjects.ts';
@@ -164,9 +165,7 @@ export class Ledger {
   }
 
   #add(row: Row): void {
-    const rows = this.#accounts.get(row.account) ?? [];
-    rows.push(row);
-    this.#accounts.set(row.account, rows);
+    append(this.#accounts, row.account, row);
     this.#size++;
   }
 

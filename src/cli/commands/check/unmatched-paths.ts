@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { messageOf } from '../../../kube/errors.ts';
+import { getOrInsert } from '../../../kube/maps.ts';
 import { qualifiedPlural, type Kind, type KubeObject, type Resource } from '../../../kube/objects.ts';
 import { versionedKindKey } from '../../../kube/resources.ts';
 import type { RuleInFile } from '../../../manifests/load.ts';
@@ -7,7 +8,6 @@ import { relationsOf } from '../../../policy/flaws.ts';
 import type { FieldedPath, KeySource } from '../../../policy/keys.ts';
 import { fieldNames } from '../../../policy/paths/path.ts';
 import type { Selection } from '../../../policy/selection.ts';
-import { getOrInsert } from '../../maps.ts';
 import type { Session } from '../../session/session.ts';
 
 /** Each has a page of whole objects in memory. */

@@ -1,10 +1,10 @@
 import { POLICY_FINALIZER, USAGE_FINALIZER } from '../../../api/names.ts';
 import type { Decision } from '../../../decisions/decision.ts';
 import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
+import { getOrInsert } from '../../../kube/maps.ts';
 import { identityOf, type KubeObject } from '../../../kube/objects.ts';
 import { isNamespace } from '../../../kube/resources.ts';
 import { RuleBook } from '../../../policy/rule-book.ts';
-import { getOrInsert } from '../../maps.ts';
 import { contentsOf } from '../../session/contents.ts';
 import type { Examiner } from '../../session/examiner.ts';
 import { blocks, CRD_FINALIZER, usersAwaited } from '../../session/finalizers.ts';

@@ -1,6 +1,7 @@
 import { digestOf } from '../../../api/digest.ts';
 import { AGGREGATION_LABEL, INSTALLATION_NAME } from '../../../api/names.ts';
 import { CONTROLLER_REVISIONS, readsRevisions } from '../../../holds/rollouts.ts';
+import { getOrInsert, groupBy } from '../../../kube/maps.ts';
 import { groupOf, identityKey, kindKey, type Kind, type Resource } from '../../../kube/objects.ts';
 import { CLUSTER_ROLES } from '../../../kube/resources.ts';
 import { likelyPlural } from '../../../manifests/built-in-kinds.ts';
@@ -9,7 +10,6 @@ import { copiesAnyCustomResource } from '../../../policy/archive-rule.ts';
 import type { Rule } from '../../../policy/compile.ts';
 import { needsOf } from '../../../policy/needs.ts';
 import { isWildcard } from '../../../policy/target-set.ts';
-import { getOrInsert, groupBy } from '../../maps.ts';
 import { byText } from '../../terminal/layout.ts';
 
 const VERB_ORDER = ['get', 'list', 'watch', 'create', 'patch', 'delete'];

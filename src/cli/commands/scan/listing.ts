@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import type { KubeClient } from '../../../kube/client.ts';
 import { hasCode, messageOf } from '../../../kube/errors.ts';
+import { append, getOrInsert } from '../../../kube/maps.ts';
 import { addressKey, controllerOf, qualifiedPlural, type KubeObject, type Resource } from '../../../kube/objects.ts';
 import { versionedKindKey } from '../../../kube/resources.ts';
 import { keysToIndex, rowOf, type Link, type Row } from '../../../policy/projection.ts';
-import { getOrInsert } from '../../maps.ts';
 import type { Caveats } from '../../terminal/output.ts';
 import { withProgress } from '../../terminal/progress.ts';
 import type { ServedPolicy, ServedRelation } from './plan.ts';
@@ -68,11 +68,7 @@ class Listing {
     if (this.#keeps !== 'nothing') this.targets.set(addressKey(object.metadata), this.#reduced(object));
     for (const { served, byKey } of this.#referrers.values()) {
       const referrer = referrerOf(served, object);
-      for (const key of keysToIndex(referrer, (each) => byKey.get(each)?.length ?? 0)) {
-        const others = byKey.get(key);
-        if (others) others.push(referrer);
-        else byKey.set(key, [referrer]);
-      }
+      for (const key of keysToIndex(referrer, (each) => byKey.get(each)?.length ?? 0)) append(byKey, key, referrer);
     }
   }
 

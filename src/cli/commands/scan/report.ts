@@ -1,6 +1,6 @@
+import { groupBy } from '../../../kube/maps.ts';
 import { describeObject, kindKey, type Identity } from '../../../kube/objects.ts';
 import { counted } from '../../../reporting/text.ts';
-import { groupBy } from '../../maps.ts';
 import { describeScope } from '../../session/session.ts';
 import { MAX_LISTED, shortened, tableLines, treeLines } from '../../terminal/layout.ts';
 import { reference } from '../../terminal/names.ts';
