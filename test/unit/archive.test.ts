@@ -13,7 +13,7 @@ import { compileRule } from '../../src/policy/compile.ts';
 import { FileView } from '../../src/views/file-view.ts';
 import { objectsIn } from '../support/crds.ts';
 import { secretPolicy, using } from '../support/deploys.ts';
-import { ownedBy, widget } from '../support/widgets.ts';
+import { ownedBy, widget, WIDGET_CRDS } from '../support/widgets.ts';
 import { core } from '../support/workloads.ts';
 
 describe('the stored format', () => {
@@ -114,19 +114,19 @@ describe('eviction', () => {
 });
 
 describe('a restore', () => {
-  const item = (uid, apiVersion, kind, more) => ({ uid, kind: { apiVersion, kind }, owners: [], held: [], ...more });
+  const item = (uid, apiVersion, kind, more) => ({ uid, kind: { apiVersion, kind }, needed: [], held: [], ...more });
   const order = (items) => inWaves(items).map((wave) => wave.map(({ uid }) => uid).join());
 
   it('creates containers first, owners before what they own, and what is held before its holders', () => {
     const items = [
       item('app', 'apps/v1', 'Deployment'),
-      item('password', 'v1', 'Secret', { owners: ['database'] }),
+      item('password', 'v1', 'Secret', { needed: ['database'] }),
       item('database', 'example.com/v1', 'Database', { held: ['server', 'password'] }),
       item('server', 'example.com/v1', 'Server'),
       item('shop', 'v1', 'Namespace'),
     ];
     expect(order(items)).toEqual(['shop', 'server', 'app', 'database', 'password']);
-    expect(order([item('a', 'v1', 'Secret', { owners: ['b'] }), item('b', 'v1', 'Secret', { owners: ['a'] })])).toEqual(
+    expect(order([item('a', 'v1', 'Secret', { needed: ['b'] }), item('b', 'v1', 'Secret', { needed: ['a'] })])).toEqual(
       ['a,b'],
     );
   });
@@ -177,6 +177,35 @@ describe('a restore', () => {
     const { rules } = new FileView([stored(secretPolicy('guard'))]);
     const waves = await inDependencyOrder([other, owner, secret].map(stepFor), rules);
     expect(waves.map((wave) => wave.map(({ copy }) => copy))).toEqual([[owner], [secret], [other]]);
+  });
+
+  it.each(['Tenant', 'Namespace'])(
+    'creates a namespace before the claims of a StatefulSet that a %s owns',
+    async (kind) => {
+      const tenant = stored({ apiVersion: 'example.com/v1', kind: 'Tenant', metadata: { name: 'tenant' } });
+      const namespace = stored(core('Namespace', undefined, 'shop', ownedBy(tenant)));
+      const owner = kind === 'Tenant' ? tenant : namespace;
+      const spec = { volumeClaimTemplates: [{ metadata: { name: 'data' } }] };
+      const set = stored({ ...core('StatefulSet', 'shop', 'db', ownedBy(owner), { spec }), apiVersion: 'apps/v1' });
+      const claim = stored(core('PersistentVolumeClaim', 'shop', 'data-db-0', {}, { spec: {} }));
+      const waves = await inDependencyOrder([set, claim, namespace, tenant].map(stepFor), new FileView([]).rules);
+      expect(waves.flat().map(({ copy }) => copy.kind)).toEqual(
+        [tenant, namespace, claim, set].map((each) => each.kind),
+      );
+    },
+  );
+
+  it('creates a CRD that has an owner before its objects', async () => {
+    const owner = stored({ apiVersion: 'example.org/v1', kind: 'Package', metadata: { name: 'widgets' } });
+    const definition = stored({ ...WIDGET_CRDS[0], metadata: { name: 'widgets.example.com', ...ownedBy(owner) } });
+    const steps = [stored(widget('shop', 'w')), definition, owner].map(stepFor);
+    steps[0].deleted.entry.plural = 'widgets';
+    const waves = await inDependencyOrder(steps, new FileView([]).rules);
+    expect(waves.map((wave) => wave.map(({ copy }) => copy.kind))).toEqual([
+      [owner.kind],
+      [definition.kind],
+      ['Widget'],
+    ]);
   });
 
   it('does not run a finished Job again', () => {

@@ -2,10 +2,12 @@ import { GROUP } from '../../api/names.ts';
 import { isContainer } from '../../holds/containment.ts';
 import { allHolds } from '../../holds/find.ts';
 import { append } from '../../kube/maps.ts';
-import { groupOf, identityKey, kindKey, type Kind } from '../../kube/objects.ts';
+import { groupOf, identityKey, kindKey, qualifiedPlural, type Kind } from '../../kube/objects.ts';
+import { CRDS, NAMESPACES } from '../../kube/resources.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { FileView } from '../../views/file-view.ts';
 import { snapshotOf } from '../../views/snapshot.ts';
+import { resourceOf, type Entry } from '../format.ts';
 import { isAwaited, type Step } from './step.ts';
 import { CLAIM, claimPrefixesOf, volumeNameOf, VOLUMES } from './volumes.ts';
 
@@ -50,7 +52,7 @@ interface Orderable {
   readonly uid: string;
   readonly kind: Kind;
   /** UIDs of those that it cannot be created without. */
-  readonly owners: readonly string[];
+  readonly needed: readonly string[];
   /** UIDs of those that it holds or keeps its data in. In a cycle this gives way first. */
   readonly held: readonly string[];
 }
@@ -61,13 +63,14 @@ export async function inDependencyOrder(steps: readonly Step[], rules: RuleBook)
   const byUid = new Map(awaited.map((step) => [step.deleted.entry.uid, step]));
   const used = new Map<string, string[]>();
   for (const [user, uid] of [...(await holdsAmong(awaited, rules)), ...storageAmong(awaited)]) append(used, user, uid);
+  const containersOf = containersAmong(awaited);
   const items = steps.map((step) => {
     const { entry } = step.deleted;
     const [owners, uses] = [ownersOf(step), used.get(entry.uid) ?? []];
     step.dependencies = [...owners, ...uses].flatMap((uid) => byUid.get(uid) ?? []);
     // What it owns can only come after it.
     const held = uses.filter((uid) => !ownersOf(byUid.get(uid)).includes(entry.uid));
-    return { step, uid: entry.uid, kind: entry, owners, held };
+    return { step, uid: entry.uid, kind: entry, needed: [...owners, ...containersOf(entry)], held };
   });
   return inWaves(items).map((wave) => wave.map(({ step }) => step));
 }
@@ -79,15 +82,26 @@ export function inWaves<T extends Orderable>(items: readonly T[]): T[][] {
   const waves: T[][] = [];
   while (waiting.size > 0) {
     const left = [...waiting.values()];
-    const owned = left.filter(({ owners }) => !owners.some((uid) => waiting.has(uid)));
-    const free = owned.filter(({ held }) => !held.some((uid) => waiting.has(uid)));
-    const ready = [free, owned, left].find((candidates) => candidates.length > 0) ?? [];
+    const possible = left.filter(({ needed }) => !needed.some((uid) => waiting.has(uid)));
+    const free = possible.filter(({ held }) => !held.some((uid) => waiting.has(uid)));
+    const ready = [free, possible, left].find((candidates) => candidates.length > 0) ?? [];
     const lowest = ready.reduce((least, item) => Math.min(least, ranks.get(item) ?? 0), Infinity);
     const wave = ready.filter((item) => ranks.get(item) === lowest);
     for (const { uid } of wave) waiting.delete(uid);
     waves.push(wave);
   }
   return waves;
+}
+
+/** Gives the UIDs of an object's Namespace and CRD. Their rank is not enough, since they may wait for an owner. */
+function containersAmong(steps: readonly Step[]): (entry: Entry) => string[] {
+  const entries = steps.map(({ deleted }) => deleted.entry).filter(isContainer);
+  const uids = new Map(entries.map((entry) => [identityKey(entry), entry.uid]));
+  return (entry) =>
+    [
+      { ...NAMESPACES, name: entry.namespace ?? '' },
+      { ...CRDS, name: qualifiedPlural(resourceOf(entry)) },
+    ].flatMap((container) => uids.get(identityKey(container)) ?? []);
 }
 
 /** What would hold what under these rules. */
