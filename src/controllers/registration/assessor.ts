@@ -1,7 +1,7 @@
 import { sizeProblem } from '../../api/limits.ts';
 import { fieldText } from '../../api/validation.ts';
 import { hasCode, messageOf } from '../../kube/errors.ts';
-import { groupOf, kindKey, type Resource } from '../../kube/objects.ts';
+import { kindKey, type Resource } from '../../kube/objects.ts';
 import { NAMESPACE_NAME_LABEL } from '../../kube/resources.ts';
 import { hasTargets, type BrokenRule, type Rule, type TargetSetRule } from '../../policy/compile.ts';
 import { flawsOf, relationsOf, skipsAdmission, type Flaw, type Surroundings } from '../../policy/flaws.ts';
@@ -16,6 +16,7 @@ import { enforcedOn, unknownKind, type Assessment, type Checks, type Problem, ty
 import { MissingKinds } from './missing-kinds.ts';
 import { missingRights, Rights } from './rights.ts';
 import { checkAgainstSchemas, type SchemaFindings } from './schema-findings.ts';
+import { ServedKinds } from './served-kinds.ts';
 import { assessTargets } from './target-sets.ts';
 import type { ServedSeal } from './webhooks.ts';
 
@@ -25,6 +26,7 @@ type Usable = Exclude<Rule, BrokenRule | TargetSetRule>;
 export class Assessor {
   readonly #checks: Checks;
   readonly #missingKinds: MissingKinds;
+  readonly #servedKinds: ServedKinds;
   #assessments = new Map<string, Promise<Assessment>>();
   #findingsByDigest = new Map<string, Promise<SchemaFindings>>();
 
@@ -32,6 +34,7 @@ export class Assessor {
     const { client } = context;
     this.#checks = { ...context, rights: new Rights(client), aggregation: new AggregationCheck(client) };
     this.#missingKinds = new MissingKinds(client);
+    this.#servedKinds = new ServedKinds(context.cluster.discovery);
   }
 
   /** Throws only if the API server cannot be reached at all. */
@@ -77,16 +80,19 @@ export class Assessor {
       return await this.#assessUsable(rule, schemas);
     } catch (error) {
       if (hasCode(error, 0)) throw error;
-      if (error instanceof UnservedVersion) return unusable('UnknownKind', `${error.message}. Correct the apiVersion.`);
-      return unusable('Unavailable', `One of its kinds cannot be looked up: ${messageOf(error)}`);
+      const failure =
+        error instanceof UnservedVersion
+          ? unusable('UnknownKind', `${error.message}. Correct the apiVersion.`)
+          : unusable('Unavailable', `One of its kinds cannot be looked up: ${messageOf(error)}`);
+      return rule.type === 'deletion' ? { ...failure, ...(await this.#servedKinds.stillGuarded(rule)) } : failure;
     }
   }
 
   async #assessUsable(rule: Usable, schemas: SchemaReader): Promise<Assessment> {
-    const { cluster, boundaries, rights, aggregation } = this.#checks;
+    const { boundaries, rights, aggregation } = this.#checks;
     const needs = await Promise.all(
       needsOf(rule).map(async (need) => {
-        const served = await cluster.discovery.group(groupOf(need.kind.apiVersion));
+        const served = await this.#servedKinds.inGroupOf(need.kind);
         return { ...need, served, resource: chooseVersion(served, need.kind, { metadataOnly: rule.type === 'usage' }) };
       }),
     );

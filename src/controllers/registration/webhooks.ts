@@ -14,7 +14,7 @@ import type { Seal } from '../../policy/sealed-terms.ts';
 export interface ServedSeal {
   readonly seal: Seal;
   readonly resource: Resource;
-  /** False if its API server may not call webhooks. */
+  /** False unless its API server is known to call webhooks. */
   readonly isAdmitted: boolean;
 }
 
