@@ -1,8 +1,10 @@
 import pMap from 'p-map';
 import { claimFor, LONGEST_WRITE_MS, type Claim } from '../api/claims.ts';
 import { RESTORED_ANNOTATION } from '../archive/deletions.ts';
-import { addedReferences, candidatesFor, type Reference } from '../holds/references.ts';
-import { hasCode, messageOf } from '../kube/errors.ts';
+import { neverWorked } from '../holds/hold.ts';
+import { ReferencedTargets } from '../holds/referenced-targets.ts';
+import { addedReferences, type Reference } from '../holds/references.ts';
+import { messageOf } from '../kube/errors.ts';
 import { describeObject, identityKey, identityOf, isTerminating, type Identity } from '../kube/objects.ts';
 import type { KubeObject, Resource } from '../kube/objects.ts';
 import { before } from '../kube/time.ts';
@@ -14,7 +16,7 @@ import type { Call, ReviewContext } from './backend.ts';
 import { TooManyClaims, type Claimer } from './claimer.ts';
 import { ALLOWED, forbidden, heldForNow, undecided, type Verdict } from './verdict.ts';
 
-/** Each takes a write, and all must fit in one review's time. A large Pod has a few dozen. */
+/** Limits their targets too, which take a write each, all within one review's time. A large Pod has a few dozen. */
 export const MAX_ADDED_REFERENCES = 500;
 
 /** A reference that the write may not add, and why. */
@@ -42,8 +44,16 @@ export async function reviewReferences(call: Call, context: ReviewContext, sent:
   if (!authority && !request.dryRun)
     return undecided(`Kubehold claims what ${title} refers to only for a review from the API server. Try again.`);
 
+  const targets = new ReferencedTargets(cluster.view);
+  const count = await targets.count(references);
+  if (count > MAX_ADDED_REFERENCES) {
+    return forbidden(
+      `${title} adds references to ${count} objects under Sealed, and the limit for one write is ${MAX_ADDED_REFERENCES}. ` +
+        'A name with no namespace, or a key that objects share, refers to all that have it.',
+    );
+  }
   const claims = new ClaimsOfWrite(context, request.dryRun ? undefined : authority?.claimer, claimFor(sent, stored));
-  const judged = await pMap(references, (reference) => objectionTo(reference, context, claims, deadline), {
+  const judged = await pMap(references, (reference) => objectionTo(reference, targets, claims, deadline), {
     concurrency: MAX_GETS,
   });
   // What is brought back may have dangled before, or refer to what comes back later.
@@ -97,7 +107,7 @@ class ClaimsOfWrite {
 
 async function objectionTo(
   reference: Reference,
-  { cluster }: ReviewContext,
+  targets: ReferencedTargets,
   claims: ClaimsOfWrite,
   deadline: number,
 ): Promise<Objection | undefined> {
@@ -105,18 +115,17 @@ async function objectionTo(
   if (isFailure(link)) return { reference, target, is: 'unreadable' };
   if (!resource) return { reference, target, is: 'missing' };
   try {
-    if (performance.now() > deadline) throw new Error('there was no time left to claim it');
-    const candidates = await candidatesFor(cluster, reference, resource);
+    const candidates = await targets.of(reference);
     const claim = async (candidate: Identity): Promise<KubeObject[]> => {
+      if (performance.now() > deadline) throw new Error('there was no time left to claim it');
       const object = await claims.on(resource, candidate);
       return object && object.metadata.uid === (candidate.uid ?? object.metadata.uid) ? [object] : [];
     };
-    const found = (await before(deadline, Promise.all(candidates.map(claim)))).flat();
+    const found = (await before(deadline, pMap(candidates, claim, { concurrency: MAX_GETS }))).flat();
     if (found.some((object) => !isTerminating(object))) return undefined;
     return { reference, target, is: found.length > 0 ? 'terminating' : 'missing' };
   } catch (error) {
-    // As in a deletion: a rule that has never been in force for lack of a right must not stop another's writes.
-    if (!rule.enforced && hasCode(error, 403)) return undefined;
+    if (neverWorked({ rule, cause: error })) return undefined;
     return { reference, target, is: error instanceof TooManyClaims ? 'busy' : 'unknown', cause: messageOf(error) };
   }
 }

@@ -1,8 +1,6 @@
 import { allHolds, anyHolds, type Question } from '../holds/find.ts';
-import { denies, filtered, type Doubt, type Finding, type HoldingRule } from '../holds/hold.ts';
-import { hasCode } from '../kube/errors.ts';
+import { denies, filtered, neverWorked, type Finding, type HoldingRule } from '../holds/hold.ts';
 import { identityOf } from '../kube/objects.ts';
-import { UnservedVersion } from '../views/view.ts';
 import { planArchiving } from './archiving.ts';
 import { applyBudgets } from './budgets/budgets.ts';
 import { blockedBy, type Cluster, type Decision, type Deletion, type Step } from './decision.ts';
@@ -52,16 +50,11 @@ export async function decide(cluster: Cluster, deletion: Deletion, question: Que
   return decision;
 }
 
-/**
- * A rule that has never been in force has no webhook of its own, but counts in a review that another rule brings about:
- * its status may only be late. If it lacks a right or a version, it must not turn that rule's answers into 503s.
- */
+/** Without the holds that no webhook would be asked about, and the doubts of rules that have never worked. */
 async function inEffect({ webhookFinds }: Cluster, deletion: Deletion, { holds, doubts }: Finding): Promise<Finding> {
-  const isUnusable = ({ rule, cause }: Doubt): boolean =>
-    !rule.enforced && (hasCode(cause, 403) || cause instanceof UnservedVersion);
   const finds = webhookFinds && (await Promise.all(holds.map((hold) => webhookFinds(hold, deletion))));
   return {
     holds: holds.filter((_, index) => finds?.[index] ?? true),
-    doubts: doubts.filter((doubt) => !isUnusable(doubt)),
+    doubts: doubts.filter((doubt) => !neverWorked(doubt)),
   };
 }

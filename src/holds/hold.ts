@@ -1,8 +1,10 @@
+import { hasCode } from '../kube/errors.ts';
 import type { Identity } from '../kube/objects.ts';
 import type { BrokenRule } from '../policy/compile.ts';
 import type { DeletionRule } from '../policy/deletion-rule.ts';
 import type { RowIdentity } from '../policy/projection.ts';
 import type { UsageRule } from '../policy/usage-rule.ts';
+import { UnservedVersion } from '../views/view.ts';
 
 export type HoldingRule = DeletionRule | UsageRule | BrokenRule;
 
@@ -74,6 +76,14 @@ export function filtered({ holds, doubts }: Finding, keep: (each: Hold | Doubt) 
 /** Whether a rule's holds stand in the way of a deletion, rather than only being reported. */
 export function denies(rule: HoldingRule): boolean {
   return rule.enforcement === 'Deny' || rule.enforcement === 'Restore';
+}
+
+/**
+ * A rule that has never been in force has no webhook of its own, but counts in a review that another rule brings about:
+ * its status may only be late. If it lacks a right or a version, it must not turn that rule's answers into 503s.
+ */
+export function neverWorked({ rule, cause }: Pick<Doubt, 'rule' | 'cause'>): boolean {
+  return !rule.enforced && (hasCode(cause, 403) || cause instanceof UnservedVersion);
 }
 
 export function allowsReplay({ rule, contained }: Hold | Doubt): boolean {

@@ -1,10 +1,10 @@
-import { isPathSegment } from '../kube/client.ts';
-import { describeObject, identityOf, isNamespaceName, kindKey } from '../kube/objects.ts';
-import type { Address, Identity, KubeObject, Resource } from '../kube/objects.ts';
+import { describeObject, kindKey, type Address, type KubeObject, type Resource } from '../kube/objects.ts';
 import type { DeletionRule } from '../policy/deletion-rule.ts';
-import { isFailure, rowOf, type Link, type Row } from '../policy/projection.ts';
+import { isFailure, rowOf, type Link, type Query, type Row } from '../policy/projection.ts';
+import type { Relation } from '../policy/relation.ts';
 import type { Seal } from '../policy/sealed-terms.ts';
 import { isExcluded, selectorsMatch, type Snapshot } from '../views/snapshot.ts';
+import { neverWorked } from './hold.ts';
 
 /** A link that a write adds to a referrer, under a `Sealed` policy. */
 export interface Reference {
@@ -33,33 +33,23 @@ export async function addedReferences(
   const added = snapshot.rules.policies.flatMap((rule) =>
     rule.seals
       .filter(({ relation }) => kindKey(relation.others) === kind)
-      .map((seal) => addedUnder(snapshot, rule, seal, sent, stored)),
+      .map((seal) =>
+        addedUnder(snapshot, rule, seal, sent, stored).catch((cause: unknown) => {
+          if (neverWorked({ rule, cause })) return [];
+          throw cause;
+        }),
+      ),
   );
   return (await Promise.all(added)).flat();
 }
 
-/** The objects that the reference would hold. One without a UID has not been read, and may not exist. */
-export async function candidatesFor(
-  snapshot: Snapshot,
-  { seal, row, to }: Reference,
-  resource: Resource,
-): Promise<Identity[]> {
-  const { apiVersion, kind, namespaced } = resource;
-  if (to.namespace !== undefined && !isNamespaceName(to.namespace)) return [];
-  if (seal.namesTarget && (to.namespace || !namespaced))
-    return isPathSegment(to.name) ? [{ apiVersion, kind, ...to }] : [];
-  const { relation } = seal;
-  const { metadataOnly } = relation.targetKeys;
-  const objects = await snapshot.view.list(resource, { namespace: to.namespace, metadataOnly });
-  const isNamed = (object: KubeObject): boolean => {
-    try {
-      return relation.query(object)?.pick(row) !== undefined;
-    } catch {
-      // One whose key cannot be told is never allowed to go, and so needs no claim.
-      return false;
-    }
-  };
-  return objects.filter(isNamed).map(identityOf);
+/** Undefined too if the target's key cannot be told. Such a target is never allowed to go, and so needs no claim. */
+export function queryIfKnown(relation: Relation, target: KubeObject): Query | undefined {
+  try {
+    return relation.query(target);
+  } catch {
+    return undefined;
+  }
 }
 
 async function addedUnder(
@@ -77,24 +67,28 @@ async function addedUnder(
     if (!relation.others.ifServed || served?.apiVersion === relation.others.apiVersion) return [];
   }
   const resource = await view.resource(rule.target, relation.targetKeys);
+  // Such a policy has no webhook of its own, and a misspelt kind must not refuse the writes that another has let pass.
+  if (!resource && !rule.enforced) return [];
   const projection = relation.projection(resource?.namespaced ?? true);
   const before = stored ? projection.links(stored) : [];
   const known = new Set(before.map(({ key }) => key));
   const row = rowOf(projection, sent);
+  const isOwnKind = kindKey(rule.target) === kindKey(sent);
+  const ownKeys = new Set(isOwnKind ? queryIfKnown(relation, sent)?.keys : []);
   const references: Reference[] = [];
   for (const link of row.links.filter(({ key }) => !known.has(key))) {
     const slash = link.key.indexOf('/');
     const to = { namespace: link.key.slice(0, slash) || undefined, name: link.key.slice(slash + 1) };
     const target = { ...rule.target, ...to };
-    if (namesTarget && kindKey(target) === kindKey(sent) && isSamePlace(to, sent.metadata)) continue;
+    if (namesTarget && isOwnKind && isSamePlace(to, sent.metadata)) continue;
     if (!(await isCovered(snapshot, rule, to))) continue;
     references.push({
       rule,
       seal,
       row: { ...row, links: [link] },
       link,
-      // Where the earlier references are unknown, any of these may have dangled already.
-      isOptional: link.optional === true || before.some(isFailure),
+      // Its own key needs no other target. Where the earlier references are unknown, any may have dangled already.
+      isOptional: link.optional === true || ownKeys.has(link.key) || before.some(isFailure),
       resource,
       to,
       title: namesTarget ? describeObject(target) : `a ${target.kind} with the key ${to.name}`,

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { storeServed } from '../../bench/etcd.ts';
 import { CLAIMED_LABEL, CLAIMS_KEPT_MS, CLAIMS_PREFIX, formatClaims, openClaims } from '../../src/api/claims.ts';
 import { CONFIG_MAP_PLACES, SECRET_PLACES } from '../../scripts/presets/pod-spec.js';
 import { crd, until, useCluster } from '../support/cluster.ts';
@@ -151,6 +152,69 @@ describe('a write that adds a reference', () => {
     expect(await codeOf(referrer, { spec: { wish: 'absent' } })).toBe(200);
     const end = await inFlight(target, () => cluster.patch(referrer, { spec: { serial: 'x1' } }));
     expect(await end(true)).toMatchObject({ code: 200 });
+  });
+
+  it('may name its own key, and claims every object that shares a key, up to a limit', async () => {
+    const namespace = await sealedNamespace({
+      referencedBy: [{ ...WIDGET, paths: ['spec.parents[*]'], targetPath: 'spec.ids[*]' }],
+    });
+    const create = (name, spec) => outcomeOf(cluster.create(widget(namespace, name, {}, spec)));
+    expect(await create('root', { ids: ['root'], parents: ['root'] })).toMatchObject({ code: 200 });
+    expect(await create('orphan', { ids: ['orphan'], parents: ['absent'] })).toMatchObject({ code: 403 });
+
+    const member = (index) => widget(namespace, `member-${index}`, {}, { ids: index < 2 ? ['all', 'two'] : ['all'] });
+    await storeServed({ cluster }, 501, member);
+    const isClaim = ({ method, path }) => method === 'PATCH' && path.includes('/member-');
+    expect(await create('of-all', { parents: ['all'] })).toMatchObject({
+      code: 403,
+      message: expect.stringContaining('adds references to 501 objects'),
+    });
+    expect(proxy.count(isClaim)).toBe(0);
+    expect(await create('of-two', { parents: ['two'] })).toMatchObject({ code: 200 });
+    const claimed = (await cluster.list(WIDGET, { namespace })).filter(
+      ({ metadata }) => metadata.labels?.[CLAIMED_LABEL],
+    );
+    expect(claimed.map(({ metadata }) => metadata.name)).toEqual(['member-0', 'member-1']);
+  });
+
+  it.each([
+    ['kind', { ...TICKET, kind: 'Tickte' }],
+    ['version', { ...TICKET, apiVersion: 'example.com/v9' }],
+  ])('is not refused by a policy whose target has a misspelt %s', async (name, target) => {
+    const referencedBy = [{ ...GADGET, paths: ['spec.widgets[*]'], targetPath: 'spec.serial' }];
+    const policy = await cluster.create(deletionPolicy(name, { target, referencedBy, consistency: 'Sealed' }));
+    onTestFinished(() => cluster.delete(policy));
+    await until(async () => (await cluster.condition(policy))?.reason === 'UnknownKind');
+    await cluster.create(widget(shared, name));
+    expect(await outcomeOf(cluster.create(gadget(shared, name, [name])))).toMatchObject({ code: 200 });
+  });
+
+  it("is still reviewed, as is an owner's deletion, while the policy cannot be evaluated", async () => {
+    const letters = crd('Letter', { group: 'post.example.com', versions: ['v1', 'v2'] });
+    const LETTER = { apiVersion: 'post.example.com/v2', kind: 'Letter' };
+    await cluster.create(letters);
+    await cluster.grant([rights(['letters'], READ, 'post.example.com')]);
+    const namespace = await sealedNamespace({
+      referencedBy: [GADGET, LETTER].map((kind) => ({ ...kind, paths: ['spec.widgets[*]'] })),
+      owners: [TICKET],
+    });
+    onTestFinished(() => cluster.delete(widgetPolicy(namespace)));
+    const owner = await cluster.create({ ...TICKET, metadata: { namespace, name: 'owner' } });
+    await cluster.apply([widget(namespace, 'w', ownedBy(owner)), gadget(namespace, 'g', ['w'])]);
+    const failsWith = (reason) =>
+      until(async () => (await cluster.condition(widgetPolicy(namespace))).reason === reason);
+    const dangling = (kind) => outcomeOf(cluster.create({ ...gadget(namespace, 'dangling', ['absent']), ...kind }));
+
+    proxy.intercept(({ path }) => (path === '/apis/post.example.com' ? { code: 500 } : undefined));
+    await cluster.patch(letters, { spec: { names: { shortNames: ['lt'] } } });
+    await failsWith('Unavailable');
+    expect([(await dangling(GADGET)).code, (await dangling(LETTER)).code]).toEqual([403, 403]);
+
+    proxy.reset();
+    await cluster.patch(letters, [{ op: 'replace', path: '/spec/versions/1/served', value: false }]);
+    await failsWith('UnknownKind');
+    expect(await dangling(GADGET)).toMatchObject({ code: 403 });
+    expect([409, 503]).toContain((await cluster.delete(owner)).code);
   });
 
   it('is not sealed if it is a change of scale, which the author of such a policy is told', async () => {
