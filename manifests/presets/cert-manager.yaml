@@ -158,6 +158,8 @@ spec:
         - spec.venafi.ngts.credentialsRef
         - spec.venafi.tpp.caBundleSecretRef
         - spec.venafi.tpp.credentialsRef
+        - spec.acme.solvers[*].http01.ingress.podTemplate.spec.imagePullSecrets[*]
+        - spec.acme.solvers[*].http01.gatewayHTTPRoute.podTemplate.spec.imagePullSecrets[*]
       ifServed: true
     - apiVersion: cert-manager.io/v1
       kind: ClusterIssuer

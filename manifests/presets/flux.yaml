@@ -358,14 +358,20 @@ spec:
   referencedBy:
     - apiVersion: kustomize.toolkit.fluxcd.io/v1
       kind: Kustomization
+      when: "!has(object.spec.kubeConfig)"
       paths:
         - spec.serviceAccountName
-        - spec.decryption.serviceAccountName
       ifServed: true
     - apiVersion: helm.toolkit.fluxcd.io/v2
       kind: HelmRelease
+      when: "!has(object.spec.kubeConfig)"
       paths:
         - spec.serviceAccountName
+      ifServed: true
+    - apiVersion: kustomize.toolkit.fluxcd.io/v1
+      kind: Kustomization
+      paths:
+        - spec.decryption.serviceAccountName
       ifServed: true
     - apiVersion: source.toolkit.fluxcd.io/v1
       kind: GitRepository

@@ -273,6 +273,18 @@ describe('flux', () => {
     await release(cluster, app);
   });
 
+  it("holds no namesake of a remote cluster's ServiceAccount", async () => {
+    const namespace = await cluster.namespace();
+    const remote = { kubeConfig: { secretRef: { name: 'remote' } }, serviceAccountName: 'flux' };
+    const ref = { kind: 'OCIRepository', name: 'app' };
+    const [account] = await createAll(
+      core('ServiceAccount', namespace, 'flux'),
+      kustomization(namespace, { ...remote, sourceRef: ref }),
+      helmRelease(namespace, 'app', { ...remote, chartRef: ref }),
+    );
+    expect(await verdicts(account)).toEqual(['free']);
+  });
+
   it('holds what a HelmRelease reads, but not the HelmChart that helm-controller made and will delete', async () => {
     const namespace = await cluster.namespace();
     const template = { chart: 'app', sourceRef: { kind: 'HelmRepository', name: 'charts' } };

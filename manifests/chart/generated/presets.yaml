@@ -369,6 +369,8 @@ cert-manager:
             - spec.venafi.ngts.credentialsRef
             - spec.venafi.tpp.caBundleSecretRef
             - spec.venafi.tpp.credentialsRef
+            - spec.acme.solvers[*].http01.ingress.podTemplate.spec.imagePullSecrets[*]
+            - spec.acme.solvers[*].http01.gatewayHTTPRoute.podTemplate.spec.imagePullSecrets[*]
           ifServed: true
         - apiVersion: cert-manager.io/v1
           kind: ClusterIssuer
@@ -1490,14 +1492,20 @@ flux:
       referencedBy:
         - apiVersion: kustomize.toolkit.fluxcd.io/v1
           kind: Kustomization
+          when: "!has(object.spec.kubeConfig)"
           paths:
             - spec.serviceAccountName
-            - spec.decryption.serviceAccountName
           ifServed: true
         - apiVersion: helm.toolkit.fluxcd.io/v2
           kind: HelmRelease
+          when: "!has(object.spec.kubeConfig)"
           paths:
             - spec.serviceAccountName
+          ifServed: true
+        - apiVersion: kustomize.toolkit.fluxcd.io/v1
+          kind: Kustomization
+          paths:
+            - spec.decryption.serviceAccountName
           ifServed: true
         - apiVersion: source.toolkit.fluxcd.io/v1
           kind: GitRepository

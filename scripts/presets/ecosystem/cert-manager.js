@@ -36,6 +36,11 @@ const SECRETS_OF_ISSUERS = inSpec(
   below('venafi', ['cloud.apiTokenSecretRef', 'ngts.credentialsRef', 'tpp.caBundleSecretRef', 'tpp.credentialsRef']),
 );
 
+/** A ClusterIssuer's solver Pods run in each Certificate's namespace, so only an Issuer's are known. */
+const PULL_SECRETS_OF_SOLVERS = inSpec(
+  below(below('acme.solvers[*].http01', ['ingress', 'gatewayHTTPRoute']), ['podTemplate.spec.imagePullSecrets[*]']),
+);
+
 export const certManager = ecosystemPreset(
   'cert-manager',
   [
@@ -54,7 +59,7 @@ export const certManager = ecosystemPreset(
     {
       target: SECRET,
       relations: [
-        { holder: ISSUER, paths: SECRETS_OF_ISSUERS },
+        { holder: ISSUER, paths: [...SECRETS_OF_ISSUERS, ...PULL_SECRETS_OF_SOLVERS] },
         { holder: CLUSTER_ISSUER, paths: SECRETS_OF_ISSUERS, defaults: { namespace: 'cert-manager' } },
       ],
     },

@@ -13,6 +13,9 @@ const HELM_RELEASE = kind('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'helmrelea
 /** One that is terminating prunes from its inventory and reads no source. It may have to prune that very source. */
 const when = '!has(object.metadata.deletionTimestamp)';
 
+/** With a kubeConfig, the ServiceAccount that is impersonated is one of the remote cluster. */
+const IS_LOCAL = '!has(object.spec.kubeConfig)';
+
 /** helm-controller labels the HelmChart that it makes for a HelmRelease, and deletes it with that. */
 const NOT_GENERATED = { matchExpressions: [{ key: 'helm.toolkit.fluxcd.io/name', operator: 'DoesNotExist' }] };
 
@@ -66,8 +69,9 @@ export const flux = ecosystemPreset(
     {
       target: SERVICE_ACCOUNT,
       relations: [
-        naming(KUSTOMIZATION, 'serviceAccountName', 'decryption.serviceAccountName'),
-        ...[HELM_RELEASE, GIT, OCI, BUCKET].map((each) => naming(each, 'serviceAccountName')),
+        ...[KUSTOMIZATION, HELM_RELEASE].map((each) => ({ ...naming(each, 'serviceAccountName'), when: IS_LOCAL })),
+        naming(KUSTOMIZATION, 'decryption.serviceAccountName'),
+        ...[GIT, OCI, BUCKET].map((each) => naming(each, 'serviceAccountName')),
       ],
     },
   ],
