@@ -74,7 +74,7 @@ export function linkKey(namespace: string, value: string): string {
 }
 
 /** An empty value matches nothing, so that key is free to mean "the keys of this object are unknown". */
-export function isFailure({ key }: Link): boolean {
+export function isFailure({ key }: Pick<Link, 'key'>): boolean {
   return key.indexOf('/') === key.length - 1;
 }
 

@@ -1,6 +1,6 @@
 // scan and check --live, on a cluster that has no Kubehold until the last tests.
 import { writeFileSync } from 'node:fs';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { installKubehold } from '../../src/sandbox/installation.ts';
 import { crd, until, useCluster } from '../support/cluster.ts';
 import { answerOf, userWith } from '../support/commands.ts';
@@ -188,6 +188,39 @@ describe('scan', () => {
     expect(answer.notChecked).toEqual([expect.stringMatching(/^DeletionPolicy nosy: it reads more of a Secret than/)]);
   });
 
+  it('reports a missing class unless a volume or the annotation does without it', async () => {
+    const namespace = await cluster.namespace();
+    onTestFinished(() => cluster.delete(core('Namespace', undefined, namespace)));
+    const claim = (storageClassName) => ({
+      metadata: { name: storageClassName },
+      spec: { ...storage, storageClassName },
+    });
+    const set = workload('StatefulSet', 'db', {}, { replicas: 0, volumeClaimTemplates: [claim('manual')] });
+    const defaultBackend = { resource: { apiGroup: 'example.com', kind: 'Bucket', name: 'site' } };
+    await cluster.apply([
+      core('PersistentVolumeClaim', namespace, 'pending', {}, { spec: claim('typo').spec }),
+      { ...set, metadata: { namespace, name: 'db' } },
+      object('networking.k8s.io/v1', 'Ingress', namespace, 'web', { ingressClassName: 'ngnix', defaultBackend }),
+    ]);
+    expect(danglingIn(await scan(['-n', namespace]))).toEqual([
+      `IngressClass ngnix <- Ingress ${namespace}/web`,
+      `StorageClass typo <- PersistentVolumeClaim ${namespace}/pending`,
+    ]);
+  });
+
+  it('finds what dangles under any selector, and names a failing expression once, with or without targets', async () => {
+    const selector = { matchExpressions: [{ key: 'tier', operator: 'In', values: ['a'] }] };
+    const files = [
+      policyFile('selected', { kind: 'ConfigMap', selector }, { ...GADGET, paths: ['spec.config'] }),
+      policyFile('failing', { kind: 'LimitRange' }, { ...POD, expression: 'object.spec.no.such' }),
+    ];
+    const answer = await scan(['-n', 'shop', '-f', ...files]);
+    expect(danglingIn(answer)).toContain('ConfigMap shop/lamp-config <- Gadget shop/lamp');
+    expect(answer.notChecked).toEqual([
+      expect.stringMatching(/^DeletionPolicy failing, for Pod shop\/\S+ and \d+ more: /),
+    ]);
+  });
+
   it('only reads, and asks for no more of a Secret than its metadata', async () => {
     const proxy = await cluster.proxy();
     const kubeconfig = await cluster.plane.writeKubeconfig('proxied.kubeconfig', await reader(), proxy.url);
@@ -251,6 +284,11 @@ describe('check --live', () => {
     expect(await check(file, '-n', 'tidy')).toMatchObject({ code: 0, holds: [] });
   });
 
+  it('tries a path in other namespaces too if it holds across them', async () => {
+    const file = policyFile('across', { kind: 'Secret' }, { ...GADGET, paths: ['spec.secret'], scope: 'Cluster' });
+    expect(await check(file, '-n', 'tidy')).toMatchObject({ code: 0, unmatched: [] });
+  });
+
   it('counts apart what a policy under Warn would hold', async () => {
     const policy = object('kubehold.io/v1alpha1', 'DeletionPolicy', undefined, 'trial', {
       target: { apiVersion: 'v1', kind: 'Secret' },
@@ -286,4 +324,14 @@ it('no longer calls unguarded what the offered command has guarded', async () =>
   const global = [{ apiGroups: [''], resources: ['pods'], verbs: ['list'] }];
   const kubeconfig = await userWith(cluster, 'kube-system', 'unaware', { global });
   expect((await cluster.kubehold(['scan'], { kubeconfig })).stdout).toContain('rules that you may not read');
+});
+
+it('uses a preset although one of its kinds is served only in an older version', async () => {
+  const group = 'source.toolkit.fluxcd.io';
+  await cluster.installCrds([
+    crd('GitRepository', { group, names: { plural: 'gitrepositories' } }),
+    crd('OCIRepository', { group, names: { plural: 'ocirepositories' }, versions: ['v1beta2'] }),
+  ]);
+  await cluster.create(object(`${group}/v1`, 'GitRepository', 'tidy', 'app', { secretRef: { name: 'git' } }));
+  expect(danglingIn(await scan(['-n', 'tidy']))).toEqual(['Secret tidy/git <- GitRepository tidy/app']);
 });

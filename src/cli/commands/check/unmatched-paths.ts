@@ -30,6 +30,8 @@ interface Trial {
   readonly selection: Selection;
   readonly keys: KeySource;
   readonly pointingAt: Kind;
+  /** Where its objects are looked for. Undefined: everywhere. */
+  readonly namespace: string | undefined;
   readonly unmatched: Set<FieldedPath>;
   objects: number;
 }
@@ -41,7 +43,7 @@ export async function unmatchedPaths(
   namespace: string | undefined,
 ): Promise<UnmatchedPath[]> {
   const byKind = new Map<string, { resource: Resource; trials: Trial[] }>();
-  for (const trial of rules.flatMap(trialsOf)) {
+  for (const trial of rules.flatMap((rule) => trialsOf(rule, namespace))) {
     // A kind or a version that is not served has been warned of.
     const resource = await view.resource(trial.selection).catch(() => undefined);
     if (!resource) continue;
@@ -49,8 +51,9 @@ export async function unmatchedPaths(
   }
   const run = async ({ resource, trials }: { resource: Resource; trials: Trial[] }): Promise<Trial[]> => {
     const metadataOnly = trials.every(({ selection, keys }) => selection.metadataOnly && keys.metadataOnly);
+    const scope = trials.every((trial) => trial.namespace) ? namespace : undefined;
     try {
-      for await (const { items } of client.pages(resource, { namespace, metadataOnly })) {
+      for await (const { items } of client.pages(resource, { namespace: scope, metadataOnly })) {
         for (const object of items) for (const trial of trials) attempt(trial, object);
         if (trials.every(({ unmatched }) => unmatched.size === 0)) break;
       }
@@ -76,22 +79,25 @@ export async function unmatchedPaths(
     );
 }
 
-function trialsOf(found: RuleInFile): Trial[] {
+function trialsOf(found: RuleInFile, scope: string | undefined): Trial[] {
   const { rule } = found;
   if (rule.type !== 'deletion' && rule.type !== 'finalizer') return [];
-  const trial = (selection: Selection, keys: KeySource, pointingAt: Kind): Trial[] => {
+  const trial = (selection: Selection, keys: KeySource, pointingAt: Kind, namespace: string | undefined): Trial[] => {
     // Every object has a name, and a relation joins by the target's unless it says otherwise.
     const paths = keys.paths.filter(({ path }) => fieldNames(path).join('.') !== 'metadata.name');
-    return paths.length > 0 ? [{ found, selection, keys, pointingAt, unmatched: new Set(paths), objects: 0 }] : [];
+    return paths.length > 0
+      ? [{ found, selection, keys, pointingAt, namespace, unmatched: new Set(paths), objects: 0 }]
+      : [];
   };
-  return relationsOf(rule).flatMap(({ others, theirKeys, targetKeys }) => [
-    ...trial(others, theirKeys, rule.target),
-    ...trial(rule.target, targetKeys, others),
+  return relationsOf(rule).flatMap(({ others, theirKeys, targetKeys, crossesNamespaces }) => [
+    ...trial(others, theirKeys, rule.target, crossesNamespaces ? undefined : scope),
+    ...trial(rule.target, targetKeys, others, scope),
   ]);
 }
 
 function attempt(trial: Trial, object: KubeObject): void {
-  const { selection, keys, pointingAt, unmatched } = trial;
+  const { selection, keys, pointingAt, namespace, unmatched } = trial;
+  if (namespace && (object.metadata.namespace ?? namespace) !== namespace) return;
   try {
     if (unmatched.size === 0 || !selection.matches(object)) return;
   } catch {

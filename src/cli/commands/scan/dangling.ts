@@ -87,7 +87,16 @@ function collect(
   const { reach, targets } = listings.of(policy.target);
   if (reach === 'none') return;
   const names = new Set([...targets.values()].map(({ metadata }) => metadata.name));
-  for (const served of policy.relations.filter(({ relation }) => joinsByName(relation))) {
+  const byName = policy.relations.filter(({ relation }) => joinsByName(relation));
+  const hasStandIn = (key: string): boolean =>
+    byName.some((served) =>
+      listings
+        .of(served.referrer)
+        .referrers(served)
+        .get(key)
+        ?.some(({ standsIn }) => standsIn),
+    );
+  for (const served of byName) {
     const assumed = assumedNamespace(policy, served.relation);
     for (const [key, referrers] of listings.of(served.referrer).referrers(served)) {
       const slash = key.indexOf('/');
@@ -95,8 +104,8 @@ function collect(
       // A reference that gives no namespace is content with a namesake in any.
       const exists = missing.namespace ? targets.has(addressKey(missing)) : names.has(missing.name);
       const isListed = reach === 'cluster' || missing.namespace === scanned;
-      if (isFailure({ key, via: '' }) || exists || !(isListed || missing.namespace)) continue;
-      if (isLeftOut(policy, missing)) continue;
+      if (isFailure({ key }) || exists || !(isListed || missing.namespace)) continue;
+      if (isLeftOut(policy, missing) || hasStandIn(key)) continue;
       if (assumed && assumed === missing.namespace && isAbsent(assumed)) {
         const fix = 'If they are elsewhere, change its defaults.namespace';
         warnings.add(
@@ -130,11 +139,13 @@ function joinsByName({ targetKeys: { paths } }: Relation): boolean {
   return paths.some(({ path }) => fieldNames(path).join('.') === 'metadata.name');
 }
 
-/** Whether the policy leaves out an object of this name, as the presets do kube-root-ca.crt. */
+/** Whether the policy leaves out an object of this name, as the presets do kube-root-ca.crt. Its labels are unknown. */
 function isLeftOut({ rule: { target } }: ServedPolicy, { apiVersion, kind, ...address }: Identity): boolean {
   const labels = target.selector?.matchLabels;
   try {
-    return !target.matches(asStored({ object: { apiVersion, kind, metadata: { ...address, labels } } }));
+    return (
+      target.when?.evaluate(asStored({ object: { apiVersion, kind, metadata: { ...address, labels } } })) === false
+    );
   } catch {
     return false;
   }

@@ -8,7 +8,7 @@ import { keysToIndex, rowOf, type Link, type Row } from '../../../policy/project
 import type { Caveats } from '../../terminal/output.ts';
 import { withProgress } from '../../terminal/progress.ts';
 import type { ServedPolicy, ServedRelation } from './plan.ts';
-import { isTolerated } from './tolerated.ts';
+import { isTolerated, standsIn } from './tolerated.ts';
 
 /** Each kind in flight has one page in memory, which parses to several times its text. */
 const KINDS_AT_ONCE = 3;
@@ -23,6 +23,8 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 export interface Referrer extends Row {
   /** The UID of the owner that controls it. */
   readonly controller: string | undefined;
+  /** Whether it does the job of what it names, for every other referrer too. */
+  readonly standsIn: boolean;
 }
 
 /** What is kept of one kind's objects. */
@@ -85,7 +87,7 @@ export function referrerOf({ projection, target }: ServedRelation, object: KubeO
   const row = rowOf(projection, object);
   const controller = controllerOf(object)?.uid;
   const links = row.links.map((link): Link => (isTolerated(target, object, link) ? { ...link, optional: true } : link));
-  return { ...row, links, controller };
+  return { ...row, links, controller, standsIn: standsIn(target, object) };
 }
 
 /** Lists each kind that the policies involve, once. Lists are of different moments, and so no snapshot. */

@@ -47,7 +47,7 @@ export async function survey(flags: ClusterFlags, given: readonly DeletionRule[]
     installedRules(client, namespace ?? client.connection.namespace ?? 'default', caveats),
   ]).catch(explainLogin(client));
   const areRulesKnown = caveats.notChecked.size === 0;
-  const presets = await fittingPresets(client.discovery);
+  const presets = await fittingPresets(client.discovery, caveats);
 
   // The cluster's own policies tell what is in use and guarded. Nobody asked for their references to be judged.
   const judged = new Set([...withRelations(presets.flatMap(({ rules }) => rules)), ...given]);

@@ -1,24 +1,34 @@
+import { volumeNameOf, VOLUMES } from '../../../archive/restore/volumes.ts';
 import { kindKey, type Kind, type KubeObject } from '../../../kube/objects.ts';
 import type { Link } from '../../../policy/projection.ts';
 
+const STORAGE_CLASS = 'storage.k8s.io/StorageClass';
+
 /** Whether Kubernetes works without the object that this reference names, or makes it by itself. */
 export function isTolerated(target: Kind, referrer: KubeObject, { key, via }: Link): boolean {
+  const name = key.slice(key.indexOf('/') + 1);
   switch (kindKey(target)) {
     case '/PersistentVolumeClaim':
       // The claim of an ephemeral volume is made after its Pod.
       if (kindKey(referrer) === '/Pod') return !via.startsWith('spec.');
-      return kindKey(referrer) === 'apps/StatefulSet' && isPlaceholder(referrer, key.slice(key.indexOf('/') + 1));
+      return kindKey(referrer) === 'apps/StatefulSet' && isPlaceholder(referrer, name);
     case '/ServiceAccount':
-      return key.endsWith('/default');
-    case 'storage.k8s.io/StorageClass':
-      // A volume that was made by hand, and its claim, may share a class name for which there is no object.
-      return ['/PersistentVolume', '/PersistentVolumeClaim'].includes(kindKey(referrer));
+      return name === 'default';
+    case STORAGE_CLASS:
+      // A class is needed to make a volume, and no longer once there is one.
+      return kindKey(referrer) === kindKey(VOLUMES) || volumeNameOf(referrer) !== undefined;
     case 'networking.k8s.io/IngressClass':
-      // The annotation is older than the kind, and many controllers need no object.
-      return kindKey(referrer) === 'networking.k8s.io/Ingress';
+      // The annotation is older than the kind, and needs no object.
+      return referrer.metadata.annotations?.['kubernetes.io/ingress.class'] === name;
     default:
       return false;
   }
+}
+
+/** Whether nobody needs the object that this referrer names. A volume that was made by hand can have any class name. */
+export function standsIn(target: Kind, referrer: KubeObject): boolean {
+  const isProvisioned = referrer.metadata.annotations?.['pv.kubernetes.io/provisioned-by'] !== undefined;
+  return kindKey(target) === STORAGE_CLASS && kindKey(referrer) === kindKey(VOLUMES) && !isProvisioned;
 }
 
 interface StatefulSetSpec {

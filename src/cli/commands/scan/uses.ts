@@ -2,7 +2,7 @@ import { messageOf } from '../../../kube/errors.ts';
 import { describeObject, isTerminating, kindKey, type KubeObject } from '../../../kube/objects.ts';
 import { matchesSelector } from '../../../kube/selector.ts';
 import type { DeletionRule } from '../../../policy/deletion-rule.ts';
-import { identityOfRow, isFailure } from '../../../policy/projection.ts';
+import { identityOfRow, isFailure, linkKey } from '../../../policy/projection.ts';
 import { homeOf, isExcluded, type Boundaries } from '../../../views/snapshot.ts';
 import { titleOf } from '../../terminal/names.ts';
 import type { Caveats } from '../../terminal/output.ts';
@@ -32,6 +32,7 @@ export function usesOf(
 ): Use[] {
   const uses = new Map<string, Use>();
   for (const policy of policies.filter(({ relations }) => relations.length > 0)) {
+    noteFailures(policy, listings, namespaces, caveats);
     const isAllRead =
       policy.isComplete &&
       policy.relations.every(({ relation, referrer }) => {
@@ -46,7 +47,7 @@ export function usesOf(
       try {
         if (!selects(policy.rule, object, namespaces)) continue;
         if (!isAllRead) use.isInDoubt = true;
-        findHolders(use, policy, listings, caveats);
+        findHolders(use, policy, listings);
       } catch (error) {
         caveats.notChecked.add(`${policy.rule.title}, for ${titleOf(object)}: ${messageOf(error)}`);
         use.isInDoubt = true;
@@ -65,20 +66,37 @@ export function selects({ target }: DeletionRule, object: KubeObject, { labelsOf
   return (!home || matchesSelector(target.namespaceSelector, labels)) && target.matches(object);
 }
 
-function findHolders(use: Use, { rule, relations }: ServedPolicy, listings: Listings, caveats: Caveats): void {
+/** One line for each relation whose keys could not be told in some referrers, whether or not there is a target. */
+function noteFailures(
+  { rule, relations }: ServedPolicy,
+  listings: Listings,
+  { scanned }: Namespaces,
+  caveats: Caveats,
+): void {
+  const isInScope = (key: string): boolean => !scanned || key === linkKey(scanned, '') || key === linkKey('', '');
+  for (const served of relations) {
+    const failed = [...listings.of(served.referrer).referrers(served)].filter(
+      ([key]) => isFailure({ key }) && isInScope(key),
+    );
+    const [first, ...others] = failed.flatMap(([, rows]) => rows);
+    if (!first) continue;
+    const who =
+      describeObject(identityOfRow(served.referrer, first)) + (others.length > 0 ? ` and ${others.length} more` : '');
+    caveats.notChecked.add(`${rule.title}, for ${who}: ${first.links[0]?.via}`);
+  }
+}
+
+function findHolders(use: Use, { rule, relations }: ServedPolicy, listings: Listings): void {
   for (const served of relations) {
     const byKey = listings.of(served.referrer).referrers(served);
     const query = byKey.size > 0 ? served.relation.query(use.object) : undefined;
     const keys = query?.fewestKeys?.((key) => byKey.get(key)?.length ?? 0) ?? query?.keys ?? [];
-    for (const row of keys.flatMap((key) => byKey.get(key) ?? [])) {
+    const known = keys.filter((key) => !isFailure({ key }));
+    if (keys.some((key) => isFailure({ key }) && byKey.has(key))) use.isInDoubt = true;
+    for (const row of known.flatMap((key) => byKey.get(key) ?? [])) {
       const link = query?.pick(row);
       if (!link) continue;
       const holder = identityOfRow(served.referrer, row);
-      if (isFailure(link)) {
-        caveats.notChecked.add(`${rule.title}, for ${describeObject(holder)}: ${link.via}`);
-        use.isInDoubt = true;
-        continue;
-      }
       use.heldUnder.add(rule);
       const isLasting = row.controller === undefined && !holder.terminating;
       if (!use.example || (isLasting && !use.example.isLasting)) use.example = { holder, via: link.via, isLasting };
