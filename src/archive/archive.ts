@@ -93,8 +93,20 @@ export class Archive {
     const role = pending ? 'pending' : 'copy';
     // One for each name, so that a later deletion of a namesake keeps an older object from being put back.
     const name = pending ? pendingName(identity) : secretName(role, uid);
+    const earlier = contents && (await this.#copyOfDeletionBegun(resource, identity, name));
+    if (earlier) return earlier.missed;
     await this.#write(name, role, { ...heading, contents }, [copyOf(resource, object)], deadline);
     return contents?.missed ?? [];
+  }
+
+  /**
+   * What another request's review has copied, if that deletion has begun meanwhile. This review may then have found
+   * only the contents that were left, and must not replace it.
+   */
+  async #copyOfDeletionBegun(resource: Resource, container: Identity, name: string): Promise<Index['contents']> {
+    const current = await this.secrets.client.get(resource, container, { metadataOnly: true });
+    if (current && current.metadata.uid === container.uid && !isTerminating(current)) return undefined;
+    return (await this.secrets.get(name))?.index.contents;
   }
 
   async #storeContents(

@@ -19,7 +19,7 @@ import {
   WIDGET_CRDS,
   widgetPolicy,
 } from '../support/widgets.ts';
-import { core, namespaceNamed } from '../support/workloads.ts';
+import { core, LINGER, namespaceNamed } from '../support/workloads.ts';
 
 const SIZE = 512 * 1024;
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };
@@ -118,6 +118,21 @@ describe('a review', () => {
     await post(server, path, reviewOf('DELETE', own));
     await cluster.delete(own);
     expect(await copiesOf(cluster, own)).toEqual([]);
+  });
+
+  it("keeps a namespace's copy when the review of an overlapping request finds only what is left", async () => {
+    const namespace = await cluster.namespace();
+    const [early] = await cluster.apply([
+      gadget(namespace, 'early'),
+      gadget(namespace, 'late', [], { finalizers: [LINGER] }),
+    ]);
+    const whole = await cluster.get(namespaceNamed(namespace));
+    await cluster.delete(whole);
+    await cluster.gone(early);
+    const [copy] = await copiesOf(cluster, whole);
+    const path = (await registered(cluster)).path.replace(/[^/]+$/, 'archive');
+    expect((await post(server, path, reviewOf('DELETE', whole))).response.allowed).toBe(true);
+    expect(await copiesOf(cluster, whole)).toEqual([copy]);
   });
 
   it('names whoever asked for a replayed deletion', async () => {

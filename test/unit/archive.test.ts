@@ -208,6 +208,13 @@ describe('a restore', () => {
     ]);
   });
 
+  it("drops Kubehold's records, but not what people have said about a rule", () => {
+    const said = { 'kubehold.io/admission-verified': 'true', 'kubehold.io/wait-for-crds': 'true' };
+    const annotations = { ...said, 'kubehold.io/override': '{}', 'kubehold.io/blocked-deletion': '{}' };
+    const { manifest } = prepare({ ...secretPolicy('guard'), metadata: { name: 'guard', uid: '1', annotations } });
+    expect(manifest.metadata.annotations).toEqual({ ...said, 'kubehold.io/restored-from': '1' });
+  });
+
   it('does not run a finished Job again', () => {
     const job = {
       apiVersion: 'batch/v1',

@@ -1,4 +1,11 @@
-import { BLOCKED_LABEL, GROUP, POLICY_FINALIZER, USAGE_FINALIZER } from '../../api/names.ts';
+import {
+  BLOCKED_LABEL,
+  GROUP,
+  POLICY_FINALIZER,
+  USAGE_FINALIZER,
+  VERIFIED_ANNOTATION,
+  WAIT_FOR_CRDS_ANNOTATION,
+} from '../../api/names.ts';
 import { conditionStatus } from '../../kube/conditions.ts';
 import { parseJson, stringifyJson } from '../../kube/json.ts';
 import { groupOf, isRecord, kindKey, type Kind, type KubeObject, type OwnerReference } from '../../kube/objects.ts';
@@ -54,7 +61,7 @@ export function prepare(copy: KubeObject): Prepared {
       name,
       namespace,
       labels: labels && omitting(labels, (key) => key === BLOCKED_LABEL),
-      annotations: { ...omitting(annotations ?? {}, (key) => key.startsWith(`${GROUP}/`)), [RESTORED_ANNOTATION]: uid },
+      annotations: { ...omitting(annotations ?? {}, isKubeholdsState), [RESTORED_ANNOTATION]: uid },
       finalizers: finalizers?.filter((finalizer) => !DROPPED_FINALIZERS.has(finalizer)),
       ownerReferences: ownerReferences && [...ownerReferences],
     },
@@ -63,6 +70,11 @@ export function prepare(copy: KubeObject): Prepared {
   };
   const notes = ADJUSTMENTS[kindKey(copy)]?.(manifest, copy) ?? [];
   return { manifest, notes };
+}
+
+function isKubeholdsState(key: string): boolean {
+  // People set these two on a rule, as part of what it says.
+  return key.startsWith(`${GROUP}/`) && key !== VERIFIED_ANNOTATION && key !== WAIT_FOR_CRDS_ANNOTATION;
 }
 
 export function specOf(object: Manifest | KubeObject): Fields {

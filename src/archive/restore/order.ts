@@ -1,8 +1,8 @@
 import { GROUP } from '../../api/names.ts';
 import { isContainer } from '../../holds/containment.ts';
 import { allHolds } from '../../holds/find.ts';
-import { append } from '../../kube/maps.ts';
-import { groupOf, identityKey, kindKey, qualifiedPlural, type Kind } from '../../kube/objects.ts';
+import { append, groupBy } from '../../kube/maps.ts';
+import { addressKey, groupOf, identityKey, kindKey, qualifiedPlural, type Kind } from '../../kube/objects.ts';
 import { CRDS, NAMESPACES } from '../../kube/resources.ts';
 import type { RuleBook } from '../../policy/rule-book.ts';
 import { FileView } from '../../views/file-view.ts';
@@ -120,6 +120,7 @@ async function holdsAmong(steps: readonly Step[], rules: RuleBook): Promise<Use[
 function* storageAmong(steps: readonly Step[]): Generator<Use> {
   const uidsByName = new Map(steps.map(({ deleted: { entry } }) => [identityKey(entry), entry.uid]));
   const claims = steps.map(({ deleted }) => deleted).filter(({ entry }) => kindKey(entry) === CLAIM);
+  const claimsByPrefix = groupBy(claims, ({ entry }) => addressKey(entry).replace(/\d+$/, ''));
   for (const { entry } of claims) for (const owner of entry.owners ?? []) yield [owner, entry.uid];
   for (const step of steps) {
     const { deleted, manifest } = step;
@@ -127,11 +128,9 @@ function* storageAmong(steps: readonly Step[]): Generator<Use> {
     const volume = uidsByName.get(identityKey({ ...VOLUMES, name: volumeNameOf(manifest) ?? '' }));
     if (volume) yield [deleted.entry.uid, volume];
     for (const prefix of claimPrefixesOf(manifest)) {
-      for (const claim of claims) {
-        const { namespace, name, uid } = claim.entry;
-        if (namespace !== deleted.entry.namespace || name.replace(/\d+$/, '') !== prefix) continue;
-        for (const user of [deleted.entry.uid, ...ownersOf(step)]) yield [user, uid];
-      }
+      for (const { entry } of claimsByPrefix.get(addressKey({ namespace: deleted.entry.namespace, name: prefix })) ??
+        [])
+        for (const user of [deleted.entry.uid, ...ownersOf(step)]) yield [user, entry.uid];
     }
   }
 }

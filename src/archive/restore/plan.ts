@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import type { KubeClient } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
+import { groupBy } from '../../kube/maps.ts';
 import {
   controllerOf,
   describeObject,
   groupOf,
-  identityKey,
   isTerminating,
   kindKey,
   type KubeObject,
@@ -62,15 +62,14 @@ export async function planRestore(
 ): Promise<Plan> {
   const steps = await stepsFor(secrets, [...needed, ...wanted]);
   for (const step of steps.filter(({ deleted }) => deleted !== named)) leaveOut(step);
-  for (const step of steps.filter(({ deleted, outcome }) => !outcome && kindKey(deleted.entry) === CLAIM)) {
-    await failingOn(step, planClaim(secrets, deletions, step, steps));
-  }
+  steps.push(...(await planClaims(secrets, deletions, steps)));
   const uids = await planOwners(secrets, steps);
   const present = steps.filter(({ outcome }) => outcome === 'already there');
   await pMap(present, (step) => noteDifference(secrets.client, step), { concurrency: READS_AT_ONCE });
   const waves = await inDependencyOrder(steps, rules);
   waves.flat().forEach(holdBackIfBlocked);
-  return { waves, uids, gaps: wanted.flatMap((deleted) => gapsIn(deleted, deletions)) };
+  const stored = new Set(deletions.stored.map(({ name }) => name));
+  return { waves, uids, gaps: wanted.flatMap((deleted) => gapsIn(deleted, stored)) };
 }
 
 async function stepsFor(secrets: ArchiveSecrets, chosen: readonly Deleted[]): Promise<Step[]> {
@@ -112,28 +111,36 @@ function leaveOut(step: Step): void {
   else if (!step.outcome && kindKey(copy) === kindKey(VOLUMES) && losesData(copy)) conclude(step, 'failed', DATA_WENT);
 }
 
-/** A retained volume that was deleted too comes back with its claim, whether or not it was asked for. */
-async function planClaim(secrets: ArchiveSecrets, deletions: Deletions, step: Step, steps: Step[]): Promise<void> {
-  const { copy, manifest } = step;
-  if (!copy || !manifest) return;
-  // Created after its StatefulSet, it would find the name taken by an empty claim. That sets the reference again.
-  const { metadata } = manifest;
-  metadata.ownerReferences = metadata.ownerReferences?.filter((owner) => kindKey(owner) !== STATEFUL_SET);
-  const name = volumeNameOf(copy);
-  if (!name) return;
-  let volume = await secrets.client.get(VOLUMES, { name });
-  const deleted = volume
-    ? undefined
-    : deletions.all.find(({ entry }) => identityKey(entry) === identityKey({ ...VOLUMES, name }));
-  if (deleted) {
-    const planned = steps.find((each) => each.deleted === deleted);
-    const [added] = planned ? [] : await stepsFor(secrets, [deleted]);
-    if (added && !(added.copy && losesData(added.copy))) steps.push(added);
-    volume = (planned ?? added)?.copy;
+/** A retained volume that was deleted too comes back with its claim. Gives the steps of those that were not asked for. */
+async function planClaims(secrets: ArchiveSecrets, deletions: Deletions, steps: readonly Step[]): Promise<Step[]> {
+  const volumes = deletions.all.filter(({ entry }) => kindKey(entry) === kindKey(VOLUMES));
+  const volumesByName = groupBy(volumes, ({ entry }) => entry.name);
+  const planned = new Map(steps.map((step) => [step.deleted, step]));
+  const added: Step[] = [];
+  const stepOf = async (volume: Deleted): Promise<Step | undefined> => {
+    if (planned.has(volume)) return planned.get(volume);
+    const [step] = await stepsFor(secrets, [volume]);
+    if (step) planned.set(volume, step);
+    if (step && !(step.copy && losesData(step.copy))) added.push(step);
+    return step;
+  };
+  const planClaim = async ({ copy, manifest, notes }: Step): Promise<void> => {
+    if (!copy || !manifest) return;
+    // Created after its StatefulSet, it would find the name taken by an empty claim. That sets the reference again.
+    const { metadata } = manifest;
+    metadata.ownerReferences = metadata.ownerReferences?.filter((owner) => kindKey(owner) !== STATEFUL_SET);
+    const name = volumeNameOf(copy);
+    if (!name) return;
+    const present = await secrets.client.get(VOLUMES, { name });
+    const deleted = present ? undefined : volumesByName.get(name)?.[0];
+    const volume = deleted ? (await stepOf(deleted))?.copy : present;
     // Its copy cannot be read, so the claim is held back: asking for a new volume could not be undone.
-    if (!volume) return;
-  }
-  step.notes.push(planBinding(manifest, copy, volume));
+    if (deleted && !volume) return;
+    notes.push(planBinding(manifest, copy, volume));
+  };
+  for (const step of steps.filter(({ deleted, outcome }) => !outcome && kindKey(deleted.entry) === CLAIM))
+    await failingOn(step, planClaim(step));
+  return added;
 }
 
 /** A reference to an owner that is gone would have the garbage collector delete the object again at once. */
@@ -177,10 +184,10 @@ export async function noteDifference(client: KubeClient, { deleted, copy, notes 
   notes.push('Kubernetes has made it again, without the settings that it had; restore --print shows them');
 }
 
-function gapsIn(deleted: Deleted, { stored }: Deletions): string[] {
+function gapsIn(deleted: Deleted, stored: ReadonlySet<string>): string[] {
   const { contents } = deleted.stored.index;
   if (!contents) return [];
-  const isEvicted = contents.secrets.some((name) => !stored.some((secret) => secret.name === name));
+  const isEvicted = contents.secrets.some((name) => !stored.has(name));
   const gaps = [...contents.missed, ...(isEvicted ? ['objects whose copies have been evicted or damaged'] : [])];
   return gaps.map((gap) => `${describeObject(deleted.entry)}: ${gap}`);
 }
