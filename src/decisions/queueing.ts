@@ -76,7 +76,7 @@ async function sufficientRecord(
   options: RecordedOptions,
 ): Promise<DeletionRecord | undefined> {
   const state = await judgeRecord(cluster, deletion, cluster.signingKey);
-  if (state.is !== 'valid' || unrecordedRules(state.record, blocking).length > 0) return undefined;
+  if (state.is !== 'valid' || unrecordedRules(state.record, blocking.holds).length > 0) return undefined;
   const { record } = state;
   const halfLife = (Date.parse(record.at) + Date.parse(record.expires)) / 2;
   return cluster.now < halfLife && isDeepStrictEqual(record.options, options) ? record : undefined;

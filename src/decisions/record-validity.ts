@@ -67,6 +67,7 @@ async function whyVoid(snapshot: Snapshot, subject: Subject, record: DeletionRec
       if (isGoing && (await crdWasDeleted(snapshot, recorded.kind, record)))
         return `the ${recorded.kind} CRD was deleted`;
     } else {
+      if (rule?.type === 'broken') return `${title} is invalid`;
       if (rule?.type !== 'deletion' || isTerminating(rule.object)) return `${title} was deleted`;
       if (!(await asTarget(view, rule, subject))) return `${title} no longer targets the object`;
     }

@@ -1,6 +1,6 @@
 import { BLOCKED_LABEL, RECORD_ANNOTATION } from '../api/names.ts';
 import type { DeletionRecord, RecordedOptions } from '../api/record.ts';
-import { rulesOf, type Finding, type HoldingRule } from '../holds/hold.ts';
+import { rulesOf, type Doubt, type Hold, type HoldingRule } from '../holds/hold.ts';
 import { isRecord, type KubeObject } from '../kube/objects.ts';
 import { timestamp } from '../kube/time.ts';
 import { isSameSignature, signatureOf } from './signature.ts';
@@ -39,10 +39,10 @@ export function makeRecord(
   return { ...unsigned, signature: sign(unsigned, key) };
 }
 
-/** The rules that hold the object and that its record does not name, because they began to hold later. */
-export function unrecordedRules(record: DeletionRecord, { holds }: Finding): HoldingRule[] {
+/** The rules behind these that the record does not name, because they got in the way later. */
+export function unrecordedRules(record: DeletionRecord, found: readonly (Hold | Doubt)[]): HoldingRule[] {
   const recorded = new Set(record.rules.map(({ uid }) => uid));
-  return rulesOf(holds).filter(({ identity }) => !recorded.has(identity.uid));
+  return rulesOf(found).filter(({ identity }) => !recorded.has(identity.uid));
 }
 
 /**
@@ -51,7 +51,8 @@ export function unrecordedRules(record: DeletionRecord, { holds }: Finding): Hol
  */
 export function withRules(record: DeletionRecord, rules: readonly HoldingRule[], key: Buffer): DeletionRecord {
   const { signature: _, ...before } = record;
-  const expires = Math.min(Date.parse(record.expires), Date.parse(record.at) + 1000 + shortestWithin(rules));
+  const within = shortestWithin(rules.filter(({ replay }) => replay));
+  const expires = Math.min(Date.parse(record.expires), Date.parse(record.at) + 1000 + within);
   const unsigned = { ...before, expires: timestamp(expires), rules: [...record.rules, ...rules.map(recordedRule)] };
   return { ...unsigned, signature: sign(unsigned, key) };
 }

@@ -234,6 +234,19 @@ describe('nothing is deleted by', () => {
     expect(await dropped(target)).toBe(`DeletionPolicy ${namespace}-later was deleted`);
   });
 
+  it('removing a later policy that cannot be evaluated for the object', async () => {
+    const { namespace, target, holder, recorded } = await queued();
+    const failing = { ...WIDGET, namespaceSelector: inNamespace(namespace), when: "object.spec.tier == 'gold'" };
+    const lock = await cluster.ready(
+      await cluster.create(deletionPolicy(`${namespace}-gold`, { target: failing, locked: true })),
+    );
+    await cluster.delete(holder);
+    await until(async () => recordOn(await cluster.get(target)).rules.length === 2);
+    expect(recordOn(await cluster.get(target)).expires).toBe(recordOn(recorded).expires);
+    await cluster.delete(lock);
+    expect(await dropped(target)).toBe(`DeletionPolicy ${namespace}-gold was deleted`);
+  });
+
   it('a lock that is lifted unheard of, once it has refused a deletion', async () => {
     const { namespace, target, holder } = await queued();
     const selected = {

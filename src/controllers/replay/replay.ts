@@ -2,9 +2,9 @@ import type { DeletionRecord } from '../../api/record.ts';
 import { decide } from '../../decisions/decide.ts';
 import { MAX_RECORDED_RULES, recordPatch, unrecordedRules, withRules } from '../../decisions/record.ts';
 import { judgeRecord, type RecordState } from '../../decisions/record-validity.ts';
-import { allowsReplay, NOTHING, type Finding } from '../../holds/hold.ts';
+import { allowsReplay, NOTHING, type Doubt, type Finding, type Hold } from '../../holds/hold.ts';
 import { deleteAsJudged } from '../../kube/delete-as-judged.ts';
-import { messageOf, unless } from '../../kube/errors.ts';
+import { KubeError, messageOf, unless } from '../../kube/errors.ts';
 import {
   describeObject,
   identityKey,
@@ -124,14 +124,16 @@ export class Replay {
     if (hint?.state.is === 'absent') return OVER;
     if (hint?.state.is === 'valid' && hint.finding.holds.length > 0) {
       const { record } = hint.state;
-      if (unrecordedRules(record, hint.finding).length === 0) return heldUntil(record, hint.finding);
+      if (unrecordedRules(record, hint.finding.holds).length === 0) return heldUntil(record, hint.finding);
     }
 
     const live = snapshotOf(boundaries, await cluster.rules.current(), cluster.live({ subscribe }));
     const { state, finding, isTripped } = await this.#examine(live, subject);
     if (state.is === 'absent') return OVER;
     if (state.is !== 'valid') return this.#drop(resource, subject.object, state);
-    if (finding.holds.length > 0) return this.#wait(resource, subject.object, state.record, finding);
+    const obstacles = finding.holds.length > 0 ? finding.holds : finding.doubts.filter(isLasting);
+    if (!(await this.#recordRules(resource, subject.object, state.record, obstacles))) return OVER;
+    if (finding.holds.length > 0) return heldUntil(state.record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
     const [doubt] = finding.doubts;
     if (doubt) throw new Error(`cannot tell whether it is still held: ${describeDoubt(doubt)}`);
     if (isTripped || (await isFrozen(this.#context, subscribe))) return heldUntil(state.record, NOTHING);
@@ -164,18 +166,25 @@ export class Replay {
     return { state: staying ? voided(`it is wanted again, by ${describeHold(staying)}`) : state, finding, isTripped };
   }
 
-  async #wait(resource: Resource, object: KubeObject, record: DeletionRecord, finding: Finding): Promise<Progress> {
+  /** Adds the rules of these to the record. False if it has had to be dropped instead. */
+  async #recordRules(
+    resource: Resource,
+    object: KubeObject,
+    record: DeletionRecord,
+    obstacles: readonly (Hold | Doubt)[],
+  ): Promise<boolean> {
     const { client, signingKey } = this.#context;
-    const later = unrecordedRules(record, finding);
+    const later = unrecordedRules(record, obstacles);
     if (record.rules.length + later.length > MAX_RECORDED_RULES) {
       const why = `more than ${MAX_RECORDED_RULES} rules have held it`;
-      return this.#drop(resource, object, { is: 'void', why, record });
+      await this.#drop(resource, object, { is: 'void', why, record });
+      return false;
     }
     if (later.length > 0) {
       const patch = recordPatch(object, withRules(record, later, signingKey.current()));
       await client.mergePatch(resource, object.metadata, patch);
     }
-    return heldUntil(record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
+    return true;
   }
 
   async #delete(resource: Resource, object: KubeObject, record: DeletionRecord): Promise<Progress> {
@@ -222,6 +231,11 @@ export class Replay {
     metrics.replay(outcome);
     audit.info(line, `replay of ${describeObject(line.object)}: ${outcome}`);
   }
+}
+
+/** Whether somebody may end it by editing or deleting the rule. A failed request says nothing of the rule. */
+function isLasting({ cause }: Doubt): boolean {
+  return !(cause instanceof KubeError) || cause.code === 403;
 }
 
 function heldUntil(record: DeletionRecord, { holds }: Finding, latest = Infinity): Progress {
