@@ -17,6 +17,9 @@ const GRACE_MS = 5_000;
 /** `deletionTimestamp` is cut to whole seconds, so the deletion may have come this much later. */
 const TIMESTAMP_PRECISION_MS = 1_000;
 
+/** No watch reports that a `by`'s queued deletion was cancelled, so whoever waits for it looks again this often. */
+const RECHECK_MS = 10_000;
+
 /** As many as a refusal names. */
 const CONFIRMED_AT_ONCE = 5;
 
@@ -75,8 +78,8 @@ async function onItsWayOut({ view, now }: Snapshot, resource: Resource, row: Row
   ]);
   if (!object) return [];
   if (isTerminating(object) || (namespace && isTerminating(namespace))) return [{ row }];
-  const until = Date.parse(queuedRecord(object)?.expires ?? '');
-  return until > now ? [{ row, until }] : [];
+  const expires = Date.parse(queuedRecord(object)?.expires ?? '');
+  return expires > now ? [{ row, until: Math.min(expires, now + RECHECK_MS) }] : [];
 }
 
 /** The holds of these Usages on the target. One that fails is a doubt. */

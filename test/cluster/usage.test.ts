@@ -357,6 +357,18 @@ describe.concurrent('a Usage', () => {
     },
   );
 
+  it("when deleted, holds while its user's deletion is queued, and ends once that is cancelled", async () => {
+    const namespace = await cluster.namespace();
+    const [used, user] = await cluster.apply([widget(namespace, 'used'), widget(namespace, 'user')]);
+    await ready(usage(namespace, 'pin', { of: ref(user), reason: 'keep', replayDeletion: true }));
+    const protection = await ready(usage(namespace, 'u', { of: ref(used), by: ref(user), replayDeletion: true }));
+    for (const object of [user, used, protection]) await cluster.delete(object);
+    await graceOver();
+    expect(await codeOf(used)).toBe(409);
+    await cluster.patch(user, { metadata: { labels: { [LABEL]: null } } });
+    for (const object of [used, protection]) await cluster.gone(object);
+  });
+
   it('when deleted with its namespace, holds an object elsewhere until the user is gone', async () => {
     const [home, away] = [await cluster.namespace(), await cluster.namespace()];
     const [used, using] = await cluster.apply([widget(away, 'used'), gadget(home, 'using', [], LINGERING)]);
