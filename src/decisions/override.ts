@@ -30,6 +30,12 @@ export function asksForOverride({ now }: Cluster, { object, operation }: Deletio
   return operation === 'DELETE' && judgeOverride(object, now).is === 'valid';
 }
 
+/** Whether its annotation was made for this very object, valid or not. One that a manifest has copied was not. */
+export function hasOwnOverride({ metadata: { uid, annotations } }: KubeObject): boolean {
+  const text = annotations?.[OVERRIDE_ANNOTATION];
+  return text !== undefined && fieldsOfJson(text)['uid'] === uid;
+}
+
 /** Lets the object go if the requester has the verb on every rule that holds or may hold it, and its approvals. */
 export const applyOverride: Step = async (
   { now, isAllowed, signingKey },

@@ -4,7 +4,7 @@ import { kindKey, type KubeObject } from '../kube/objects.ts';
 import { SECRETS } from '../kube/resources.ts';
 import type { Subject } from '../views/snapshot.ts';
 import { blockedBy, withEffect, type Decision, type Deletion, type Step } from './decision.ts';
-import { asksForOverride } from './override.ts';
+import { hasOwnOverride } from './override.ts';
 import { notQueued } from './queueing.ts';
 
 /** Deleting one of these is how its token is revoked. */
@@ -26,7 +26,7 @@ export const planRestore: Step = async (cluster, deletion, decision) => {
   const passed = filtered(decision.blocking, restores);
   if (isNothing(passed)) return decision.outcome === 'allow' ? forGood(deletion, decision) : decision;
   // Whoever asks for an override means the object to stay deleted, and must learn that it would not.
-  if (asksForOverride(cluster, deletion)) return notQueued(decision, 'an override was asked for');
+  if (hasOwnOverride(deletion.object)) return notQueued(decision, 'an override was asked for');
   const rest: Decision = { ...decision, ...blockedBy(filtered(decision.blocking, (each) => !restores(each))) };
   if (rest.outcome !== 'allow') return rest;
 

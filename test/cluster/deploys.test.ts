@@ -1,11 +1,12 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { pack, parseStored, secretOf } from '../../src/archive/format.ts';
 import { outputOf } from '../../src/sandbox/run.ts';
+import { widgetBudget } from '../support/budgets.ts';
 import { until, useCluster } from '../support/cluster.ts';
 import { answerOf, ownedBy } from '../support/commands.ts';
 import { pendingIn, secretPolicy, using, workload } from '../support/deploys.ts';
 import { ops, post, registered, reviewOf } from '../support/reviews.ts';
-import { auditLines, LABEL, RECORD, recordOn } from '../support/widgets.ts';
+import { auditLines, inNamespace, LABEL, RECORD, recordOn } from '../support/widgets.ts';
 import { core, LINGER, namespaceNamed, pod, POD, release } from '../support/workloads.ts';
 
 const cluster = useCluster();
@@ -243,10 +244,39 @@ describe.concurrent('enforcement: Restore', () => {
   });
 
   it('queues it for the old Pods of a rollout, and it goes with them', async () => {
-    const { target, owner } = await rollingOut('restores');
+    const { namespace, target, owner } = await rollingOut('restores');
     await cluster.delete(target, { as: 'alice' });
     const back = await restored(target);
     expect(recordOn(back)).toMatchObject({ uid: back.metadata.uid, user: 'alice', leaving: true });
+    await cluster.create(core('ServiceAccount', namespace, 'developer'));
+    await cluster.kubectl([
+      'create',
+      'rolebinding',
+      'edit',
+      '--clusterrole=edit',
+      `--serviceaccount=${namespace}:developer`,
+      '-n',
+      namespace,
+    ]);
+    const kubeconfig = await cluster.kubeconfigOf(namespace, 'developer');
+    await until(
+      async () =>
+        (await cluster.kubectl(['get', 'secret/db', '-n', namespace], { env: { KUBECONFIG: kubeconfig } })).code === 0,
+    );
+    expect(await answerOf(cluster, ['queue', '-n', namespace], { kubeconfig })).toMatchObject({
+      code: 0,
+      deletions: [{ dryRun: expect.arrayContaining([expect.stringMatching(/^Pod /)]) }],
+    });
+    await cluster.delete(owner);
+    await cluster.gone(target);
+  });
+
+  it('counts such a deletion against a budget once, and not again at its replay', async () => {
+    const { namespace, target, owner } = await rollingOut('restores');
+    const targets = [{ apiVersion: 'v1', kind: 'Secret', namespaceSelector: inNamespace(namespace) }];
+    await cluster.ready(await cluster.create(widgetBudget(namespace, { targets, max: 1 })));
+    await cluster.delete(target, { as: 'alice' });
+    expect(recordOn(await restored(target))).toMatchObject({ user: 'alice' });
     await cluster.delete(owner);
     await cluster.gone(target);
   });
@@ -296,12 +326,16 @@ describe.concurrent('enforcement: Restore', () => {
       expect([await pendingIn(cluster, namespace), await cluster.get(target)]).toEqual([[], undefined]);
   });
 
-  it('refuses an override that does not count, rather than undo it', async () => {
+  it.each([
+    [0, 'alice lacks the verb "override"'],
+    [120_000, 'it is dated in the future'],
+    [-360_000, 'it is more than five minutes old'],
+  ])('refuses an override that does not count, rather than undo it, by a clock %i ms ahead', async (skew, why) => {
     const { target } = await held('restores');
-    const override = JSON.stringify({ uid: target.metadata.uid, at: new Date().toISOString(), reason: 'leaked' });
+    const override = JSON.stringify({ uid: target.metadata.uid, at: new Date(Date.now() + skew), reason: 'leaked' });
     await cluster.patch(target, { metadata: { annotations: { 'kubehold.io/override': override } } });
     const { code, message } = await cluster.delete(target, { as: 'alice' });
-    expect([code, message]).toEqual([409, expect.stringContaining('alice lacks the verb "override"')]);
+    expect([code, message]).toEqual([409, expect.stringContaining(why)]);
   });
 
   it('is cancelled by forget, and known to why, preview and uninstall', async () => {

@@ -14,6 +14,7 @@ export interface DryRun {
 }
 
 const DENIAL = /^admission webhook "[^"]+\.kubehold\.io" denied the request: (.*)$/s;
+const HOLDERS = /^\S+ \S+ has \d+ holders?: (.*)$/;
 
 /**
  * Asks as `kubectl delete --dry-run=server` does, so it tells the caller nothing that deleting would not.
@@ -43,8 +44,9 @@ export async function deleteInDryRun(client: KubeClient, { resource, object }: F
   }
 }
 
-/** The holds that a refusal lists, as `describeHold` writes them. The last may be "and 3 more". */
+/** The holds that a refusal or the warning of `Restore` lists, as `describeHold` writes them. The last may be "and 3 more". */
 export function holdsNamed({ outcome, message }: DryRun): string[] {
+  if (outcome === 'allowed') return message.flatMap((warning) => HOLDERS.exec(warning)?.[1]?.split('; ') ?? []);
   return outcome === 'held' ? message.filter((line) => line.startsWith('  - ')).map((line) => line.slice(4)) : [];
 }
 

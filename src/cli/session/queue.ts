@@ -38,7 +38,8 @@ export async function readQueue(
   if (notChecked.size > unlisted.length) {
     const ask = async (entry: QueueEntry): Promise<QueueEntry> => {
       const dryRun = await deleteInDryRun(client, entry);
-      return dryRun?.outcome === 'held' ? { ...entry, named: holdsNamed(dryRun) } : entry;
+      const named = dryRun ? holdsNamed(dryRun) : [];
+      return named.length > 0 ? { ...entry, named } : entry;
     };
     entries = await pMap(entries, ask, { concurrency: AT_ONCE });
     if (entries.every(({ named }) => named))

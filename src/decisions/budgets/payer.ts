@@ -12,6 +12,8 @@ import { isSignedWith } from '../record.ts';
 export function payerOf({ signingKey }: Cluster, { object, requester, byKubehold }: Deletion): User | undefined {
   if (!byKubehold) return requester;
   const record = queuedRecord(object);
+  // A restored object is queued again for a deletion that was allowed, and so has been counted.
+  if (record?.managers) return undefined;
   return record && (!signingKey || isSignedWith(record, signingKey)) ? userNamed(record.user) : undefined;
 }
 
