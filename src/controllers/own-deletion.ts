@@ -6,8 +6,12 @@ import type { Subject } from '../views/snapshot.ts';
 /** For a deletion that lost to another write, which no watch of ours may report. */
 export const CHANGED_RETRY_MS = 50;
 
-/** A deletion that Kubehold is about to send, on a user's behalf or its own. */
-export function ownDeletion(subject: Subject, options: RecordedOptions = {}, username = ''): Deletion {
+/** A deletion that Kubehold is about to send, on a user's behalf or its own. Its own never orphan. */
+export function ownDeletion(
+  subject: Subject,
+  options: RecordedOptions = { propagationPolicy: 'Background' },
+  username = '',
+): Deletion {
   return {
     ...subject,
     requester: { username },

@@ -49,7 +49,11 @@ async function holdsInCascade(snapshot: Snapshot, rule: DeletionRule, cascade: C
   );
   const lasting = async (object: KubeObject): Promise<Finding> => {
     // Holds first: an object that is free raises no doubt, whoever owns it.
-    const finding = await policyHolds(snapshot, rule, { object, whole: true }, 'all');
+    const finding = await orDoubt(
+      rule,
+      identityOf(object),
+      policyHolds(snapshot, rule, { object, whole: true }, 'all'),
+    );
     if (isNothing(finding) || !(await cascade.takes(identityOf(object)))) return NOTHING;
     const survives = async <T extends Hold | Doubt>(each: T): Promise<T[]> =>
       each.holder && (each.holder.terminating || (await cascade.takes(each.holder))) ? [] : [each];

@@ -194,6 +194,40 @@ describe('with a server', () => {
       expect((await cluster.delete(owner)).code).toBe(200);
     });
 
+    it("go although the policy cannot be evaluated for another owner's object", async () => {
+      const namespace = await cluster.namespace();
+      const target = { ...WIDGET, namespaceSelector: inNamespace(namespace), when: "object.spec.tier == 'gold'" };
+      await enforce(lockIn(namespace, { target, owners: [DATABASE] }));
+      const [owner, bare] = await Promise.all(['owner', 'bare'].map((name) => database(namespace, name)));
+      await cluster.create(widget(namespace, 'no-tier', ownedBy(owner)));
+      expect([(await cluster.delete(owner)).code, (await cluster.delete(bare)).code]).toEqual([503, 200]);
+    });
+
+    it('are judged by why as kubectl deletes them, although a Job orphans by default', async () => {
+      const namespace = await cluster.namespace();
+      const JOB = { apiVersion: 'batch/v1', kind: 'Job' };
+      await cluster.grant([rights(['jobs'], READ, 'batch')]);
+      await enforce(lockIn(namespace, { owners: [JOB] }));
+      const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'c', image: 'c' }] } };
+      const job = await cluster.create({
+        ...JOB,
+        metadata: { namespace, name: 'j' },
+        spec: { suspend: true, template },
+      });
+      await cluster.create(widget(namespace, 'result', ownedBy(job)));
+      expect((await cluster.kubehold(['why', 'job/j', '-n', namespace])).code).toBe(1);
+      expect((await cluster.kubectl(['delete', 'job/j', '-n', namespace])).stderr).toContain('held by a lock');
+    });
+
+    it("leave garbage that preview shows as held, although the owner's deleter is exempt", async () => {
+      const namespace = await cluster.namespace();
+      await enforce(lockIn(namespace, { exempt: [{ kind: 'Group', name: 'system:masters' }] }));
+      const garbage = await cluster.create(widget(namespace, 'w', ownedBy(await database(namespace, 'db'))));
+      expect((await cluster.delete(garbage, { dryRun: true })).code).toBe(200);
+      const { objects } = await answerOf(cluster, ['preview', 'database/db', '-n', namespace]);
+      expect(objects.map(({ outcome }) => outcome)).toEqual(['removed', 'held']);
+    });
+
     it('must be of a kind that is served', async () => {
       const policy = await cluster.create(lockIn('typo', { owners: [{ ...GADGET, kind: 'Gadgit' }] }));
       expect(await until(() => cluster.condition(policy))).toMatchObject({

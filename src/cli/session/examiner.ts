@@ -1,3 +1,4 @@
+import { queuedRecord } from '../../api/record.ts';
 import { decide } from '../../decisions/decide.ts';
 import type { Cluster, Decision, Deletion } from '../../decisions/decision.ts';
 import { restores } from '../../decisions/restoring.ts';
@@ -47,12 +48,13 @@ export class Examiner {
     return rule.type === 'deletion' && this.caller !== 'files' && rule.exempts(this.caller);
   }
 
-  /** What would happen if the caller deleted the object. */
-  async decide(subject: Subject & Pick<Deletion, 'follows'>, options: Deletion['options'] = {}): Promise<Decision> {
+  /** What would happen if the caller deleted the object with kubectl, unless `asked` says who else does, or how. */
+  async decide(asked: Subject & Partial<Deletion>): Promise<Decision> {
     const requester = this.caller === 'files' ? { username: '' } : this.caller;
+    const options = { propagationPolicy: 'Background' };
     const decision = await decide(
       this.snapshot,
-      { ...subject, requester, operation: 'DELETE', options, dryRun: true },
+      { requester, options, ...asked, operation: 'DELETE', dryRun: true },
       allHolds,
     );
     for (const hold of decision.blocking.holds) this.#blocking.add(hold);
@@ -80,7 +82,7 @@ export class Examiner {
 
   /** What a queued deletion waits for. A replay passes neither `Restore` nor a policy that exempts the caller. */
   async holdsOnReplay(object: KubeObject): Promise<Hold[]> {
-    const decision = await this.decide({ object, whole: false });
+    const decision = await this.decide({ object, whole: false, options: queuedRecord(object)?.options ?? {} });
     const isPassed = (hold: Hold): boolean =>
       (restores(hold) && this.isInForce(hold.rule)) || Boolean(decision.exempted?.holds.includes(hold));
     return this.holdsIn(decision).filter((hold) => this.refuses(hold) || isPassed(hold));

@@ -1,10 +1,12 @@
 import { POLICY_FINALIZER, USAGE_FINALIZER } from '../../../api/names.ts';
-import type { Decision } from '../../../decisions/decision.ts';
+import type { Decision, Deletion } from '../../../decisions/decision.ts';
 import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
+import { GARBAGE_COLLECTOR, NAMESPACE_CONTROLLER } from '../../../kube/controller-users.ts';
 import { getOrInsert } from '../../../kube/maps.ts';
 import { identityOf, type KubeObject } from '../../../kube/objects.ts';
 import { isNamespace } from '../../../kube/resources.ts';
 import { RuleBook } from '../../../policy/rule-book.ts';
+import { userNamed } from '../../../policy/subjects.ts';
 import { contentsOf } from '../../session/contents.ts';
 import type { Examiner } from '../../session/examiner.ts';
 import { blocks, CRD_FINALIZER, usersAwaited } from '../../session/finalizers.ts';
@@ -14,7 +16,7 @@ import type { Session } from '../../session/session.ts';
 import { titleOf } from '../../terminal/names.ts';
 import { collectGarbage, ownCascade } from './garbage.ts';
 import { cleanUp, endUsages, queuedAndHeld, replay } from './own-deletions.ts';
-import { isBraked, Removals, type Cascade, type Removal } from './removals.ts';
+import { isBraked, Removals, type Cascade, type Cause, type Removal } from './removals.ts';
 import { SupposedSpending } from './spending.ts';
 import { deletionsUnderWay, type UnderWay } from './under-way.ts';
 
@@ -22,6 +24,16 @@ import { deletionsUnderWay, type UnderWay } from './under-way.ts';
 const LATER_MS = 60_000;
 
 const PROPAGATION = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
+
+/** Who sends a deletion that follows from the caller's. None of them shares the caller's exemptions. */
+const SENDERS: Partial<Record<Cause, Pick<Deletion, 'byKubehold'> | Pick<Deletion, 'requester'>>> = {
+  owner: { requester: userNamed(GARBAGE_COLLECTOR) },
+  resumed: { requester: userNamed(GARBAGE_COLLECTOR) },
+  namespace: { requester: userNamed(NAMESPACE_CONTROLLER) },
+  cleanup: { byKubehold: true },
+  usage: { byKubehold: true },
+  queued: { byKubehold: true },
+};
 
 const HANDLED = [FOREGROUND_FINALIZER, 'orphan', CRD_FINALIZER, USAGE_FINALIZER, POLICY_FINALIZER];
 
@@ -102,7 +114,7 @@ export class Simulation {
     const isReviewed = cause !== 'crd' && !isSwitchedOff(this.#session.installation);
     const options = { propagationPolicy: PROPAGATION[cascade] };
     const decision = isReviewed
-      ? await examiner.decide({ object, whole: false, follows: cause !== 'requested' }, options)
+      ? await examiner.decide({ object, whole: false, options, follows: cause !== 'requested', ...SENDERS[cause] })
       : undefined;
     removal.holds = decision ? examiner.holdsIn(decision).filter((hold) => examiner.refuses(hold)) : [];
     if (decision?.budgets) removal.budgets = { ...decision.budgets, answers: this.#spending.add(decision) };
