@@ -36,9 +36,12 @@ import { WriteLog } from './write-log.ts';
 /** Discovery follows a CRD by a moment, so it is read once more this long after the CRD's event. */
 const DISCOVERY_LAG_MS = 1_000;
 
-/** An API service that was down, or a kind that arrives through one, comes with no CRD event. */
+/** An API service that was down comes back with no CRD event. */
 const UNRESOLVED_RETRY_MS = 3_000;
 const LONGEST_UNRESOLVED_RETRY_MS = 60_000;
+
+/** Nor has a kind that arrives through one. Looking costs no request: others refresh discovery when they miss a kind. */
+const ABSENT_RETRY_MS = 10_000;
 
 /** How soon to ask again for a label that the index could not take on yet. */
 const LABEL_RETRY_MS = 500;
@@ -76,9 +79,16 @@ export class WatchedCluster implements TopicSource {
       terminating: isTerminating(object),
       frozen: object.metadata.annotations?.[FROZEN_ANNOTATION],
     }));
-    const crds = new Informer(context, CRDS, { metadataOnly: true }, ({ metadata }) => metadata.name);
+    const crds = new Informer(context, CRDS, { metadataOnly: true }, ({ metadata: { name, generation } }) => ({
+      name,
+      generation,
+    }));
     this.hints = {
-      crdsIn: (group) => crds.values().filter((name) => groupInName(name) === group),
+      crdsIn: (group) =>
+        crds
+          .values()
+          .map(({ name }) => name)
+          .filter((name) => groupInName(name) === group),
       table: (projection) => this.#index.table(projection),
       indexed: (projection) => this.#index.indexed(projection),
       namespace: (name) => (this.namespaces.watch.live ? this.namespaces.get({ name }) : undefined),
@@ -110,12 +120,15 @@ export class WatchedCluster implements TopicSource {
       if (!isDeepStrictEqual(now, before)) this.#topics.emit(topics.namespace((now ?? before)?.name ?? ''));
     });
     void crds.synced.then(() =>
-      crds.onChange((now, before) => void this.#rediscover(groupInName(now ?? before ?? ''), planner)),
+      crds.onChange((now, before) => {
+        const isEdited = now !== undefined && before !== undefined && now.generation !== before.generation;
+        void this.#rediscover((now ?? before)?.name ?? '', isEdited, planner);
+      }),
     );
     this.synced = Promise.all([this.rules.synced, this.namespaces.start().synced, crds.start().synced]).then(
       async () => {
         this.discovery.invalidate();
-        await this.#planIndex();
+        if ((await this.#planIndex()) !== DONE) planner.add();
         await this.#index.attempted();
       },
     );
@@ -152,10 +165,12 @@ export class WatchedCluster implements TopicSource {
     }
   }
 
-  async #rediscover(group: string, planner: WorkQueue): Promise<void> {
+  async #rediscover(crdName: string, isEdited: boolean, planner: WorkQueue): Promise<void> {
     for (const delay of [0, DISCOVERY_LAG_MS]) {
       await pause(delay, this.context.signal);
-      this.discovery.invalidate(group);
+      this.discovery.invalidate(groupInName(crdName));
+      // A new default or conversion changes what its objects say, but not their resourceVersions.
+      if (isEdited) this.#index.forget(crdName);
       planner.add();
       this.#topics.emit(topics.kinds);
     }
@@ -164,9 +179,12 @@ export class WatchedCluster implements TopicSource {
   async #planIndex(): Promise<Outcome> {
     const book = this.rules.book();
     let failed = false;
+    let lacksKind = false;
     const resolve = async (kind: Kind, metadataOnly: boolean): Promise<Resource | undefined> => {
       try {
-        return chooseVersion(await this.discovery.group(groupOf(kind.apiVersion)), kind, { metadataOnly });
+        const resource = chooseVersion(await this.discovery.group(groupOf(kind.apiVersion)), kind, { metadataOnly });
+        lacksKind ||= !resource;
+        return resource;
       } catch (error) {
         failed ||= !(error instanceof UnservedVersion);
         return undefined;
@@ -196,7 +214,8 @@ export class WatchedCluster implements TopicSource {
     this.writes.follow(sealed.map((projection) => [kindKey(projection.kind), () => this.#index.table(projection)]));
     this.#unresolvedPlans = failed ? this.#unresolvedPlans + 1 : 0;
     if (!this.#index.setIndexes(specs)) return againAfter(LABEL_RETRY_MS);
-    return failed ? againAfter(backOff(this.#unresolvedPlans, UNRESOLVED_RETRY_MS, LONGEST_UNRESOLVED_RETRY_MS)) : DONE;
+    if (failed) return againAfter(backOff(this.#unresolvedPlans, UNRESOLVED_RETRY_MS, LONGEST_UNRESOLVED_RETRY_MS));
+    return lacksKind ? againAfter(ABSENT_RETRY_MS) : DONE;
   }
 }
 

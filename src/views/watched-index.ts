@@ -1,6 +1,6 @@
 import { ListWatch, type WatchContext } from '../kube/list-watch.ts';
 import { Listeners } from '../kube/listeners.ts';
-import type { KubeObject, Resource } from '../kube/objects.ts';
+import { qualifiedPlural, type KubeObject, type Resource } from '../kube/objects.ts';
 import { rowOf, tableIdOf, type Projection, type Row } from '../policy/projection.ts';
 import type { IndexedRows } from './caught-up-index.ts';
 import { RowTable } from './row-table.ts';
@@ -193,6 +193,15 @@ export class WatchedIndex {
       for (const id of projections.keys()) this.#byProjection.set(id, kind);
     }
     return isComplete;
+  }
+
+  /** Drops what is kept of a CRD's objects. The next `setIndexes` lists them again. */
+  forget(crdName: string): void {
+    for (const [key, { watch }] of this.#kinds) {
+      if (qualifiedPlural(watch.resource) !== crdName) continue;
+      watch.stop();
+      this.#kinds.delete(key);
+    }
   }
 
   /** Resolves once every kind has been listed, or has failed to be. */

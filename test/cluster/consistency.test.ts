@@ -21,7 +21,7 @@ let follower;
 
 // The API server calls only the follower, whose watches are late. The leader's are not, so it says Ready early.
 beforeAll(async () => {
-  await cluster.grant([rights(['widgets', 'gadgets', 'latecomers', 'movers'])]);
+  await cluster.grant([rights(['widgets', 'gadgets', 'latecomers', 'movers', 'defaulters'])]);
   proxy = await cluster.proxy();
   follower = await cluster.serve({ proxy, args: ['--role', 'webhook'] });
   await cluster.serve({ url: `https://127.0.0.1:${follower.port}`, args: ['--role', 'controller'] });
@@ -248,4 +248,23 @@ describe('strict reads', () => {
     expect(await cluster.delete(target)).toMatchObject({ code: 409 });
     expect(proxy.requests.filter((each) => each.path.includes(`${namespace}/gadgets`))).toMatchObject([request]);
   });
+});
+
+it("counts a reference that a CRD's new default gives to a referrer which is not written", async () => {
+  const definition = crd('Defaulter');
+  await cluster.installCrds(definition);
+  const DEFAULTER = { apiVersion: 'example.com/v1', kind: 'Defaulter' };
+  const namespace = await guardedNamespace({ referencedBy: [{ ...DEFAULTER, paths: ['spec.widget'] }] });
+  const [target] = await cluster.apply([
+    widget(namespace, 'w'),
+    { ...DEFAULTER, metadata: { namespace, name: 'd' }, spec: {} },
+  ]);
+  const codeOf = async () => (await cluster.delete(target, { dryRun: true })).code;
+  await until(() => proxy.requests.some(({ path, query }) => path.endsWith('/defaulters') && query.watch));
+  expect(await codeOf()).toBe(200);
+  const spec = { type: 'object', properties: { widget: { type: 'string', default: 'w' } } };
+  await cluster.patch(definition, [
+    { op: 'add', path: '/spec/versions/0/schema/openAPIV3Schema/properties', value: { spec } },
+  ]);
+  await until(async () => (await codeOf()) === 409);
 });

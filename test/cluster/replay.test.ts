@@ -590,3 +590,28 @@ describe('deleting the Usage CRD', () => {
     await anotherReplay();
   });
 });
+
+it('is woken by a holder whose kind has come with no CRD event, as through an APIService', async () => {
+  const group = 'late.example.com';
+  const LATE = { apiVersion: `${group}/v1`, kind: 'Latecomer' };
+  const isDiscovery = ({ path }) => path === `/apis/${group}`;
+  await cluster.grant([rights(['latecomers'], undefined, group)]);
+  proxy.intercept((request) => (isDiscovery(request) ? { code: 404 } : undefined));
+  // With the watch paused, its CRD is never heard of.
+  proxy.pauseWatches(/customresourcedefinitions/);
+  await cluster.installCrds(crd('Latecomer', { group }));
+  const namespace = await cluster.namespace();
+  const referencedBy = [{ ...LATE, paths: ['spec.widget'] }];
+  const policy = await cluster.create(widgetPolicy(namespace, { referencedBy, replay: {} }));
+  await until(async () => (await cluster.condition(policy))?.reason === 'UnknownKind');
+  proxy.intercept(undefined);
+  await cluster.ready(policy);
+  const [target, holder] = await cluster.apply([
+    widget(namespace, 'w'),
+    { ...LATE, metadata: { namespace, name: 'l' }, spec: { widget: 'w' } },
+  ]);
+  expect((await cluster.delete(target)).message).toContain('is queued');
+  await until(() => proxy.requests.some(({ path, query }) => path.endsWith('/latecomers') && query.watch));
+  await cluster.delete(holder);
+  await cluster.gone(target);
+});
