@@ -3,7 +3,6 @@ import { withinLimit } from '../api/limits.ts';
 import { ClusterUsageSpec, UsageSpec, type UsageStatus } from '../api/usage.ts';
 import { FieldError, validated } from '../api/validation.ts';
 import { controllerOf, isNamespaceName, kindKey, type Kind, type KubeObject } from '../kube/objects.ts';
-import { versionedKindKey } from '../kube/resources.ts';
 import { checkEvictions } from './deletion-rule.ts';
 import { linkKey, rowOf, type Link, type Projection, type Query, type Row } from './projection.ts';
 import { DEFAULT_REPLAY, type RuleBase, type Terms } from './rule.ts';
@@ -73,7 +72,7 @@ export function covers(side: Side, object: KubeObject): boolean {
 export function sharedProjections(sides: readonly Side[]): Projection[] {
   const kinds = new Map<string, { kind: Kind; keys: Set<string> }>();
   for (const side of sides) {
-    const id = versionedKindKey(side);
+    const id = kindKey(side);
     const entry = kinds.get(id) ?? { kind: side, keys: new Set<string>() };
     for (const key of side.labelKeys) entry.keys.add(key);
     kinds.set(id, entry);
@@ -83,7 +82,8 @@ export function sharedProjections(sides: readonly Side[]): Projection[] {
 
 /** Makes every object of a kind findable by its name, its controller and these of its labels. */
 function metadataProjection({ apiVersion, kind }: Kind, labelKeys: Iterable<string>): Projection {
-  const family = `metadata ${apiVersion} ${kind}`;
+  // All versions have the same metadata, and a tenant could have a table built for each one that it makes up.
+  const family = `metadata ${kindKey({ apiVersion, kind })}`;
   const keys = new Set(labelKeys);
   return {
     id: keys.size > 0 ? `${family} ${digestOf([...keys].sort())}` : family,

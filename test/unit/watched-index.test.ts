@@ -2,11 +2,14 @@ import fc from 'fast-check';
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
 import { KubeError } from '../../src/kube/errors.ts';
+import { compileRule } from '../../src/policy/compile.ts';
+import { tableIdOf } from '../../src/policy/projection.ts';
 import { Relation } from '../../src/policy/relation.ts';
+import { sharedProjections } from '../../src/policy/usage-rule.ts';
 import { topics } from '../../src/views/wakeups.ts';
 import { WatchedIndex } from '../../src/views/watched-index.ts';
 import { until } from '../support/until.ts';
-import { GADGET, gadget, WIDGET, widget } from '../support/widgets.ts';
+import { GADGET, gadget, usage, WIDGET, widget } from '../support/widgets.ts';
 
 const NAMESPACES = ['a', 'b'];
 const NAMES = ['x', 'y', 'a/x', '__proto__'];
@@ -98,4 +101,13 @@ it('finds what a scan would, and announces every answer that changes', { timeout
     stop.abort();
   });
   await fc.assert(property, { seed: 20261225, numRuns: 25 });
+});
+
+it("keeps one table for a kind's Usages, whichever versions they name", () => {
+  const sides = ['v1', 'v2', 'v3'].map((apiVersion) => {
+    const of = { apiVersion, kind: 'Pod', resourceRef: { name: 'p' } };
+    return compileRule(usage('shop', apiVersion, { of, reason: 'keep' }, { uid: apiVersion })).of;
+  });
+  const tables = [...sharedProjections(sides), ...sides.map((side) => side.query(true).projection)].map(tableIdOf);
+  expect(tables).toEqual(Array(4).fill(tables[0]));
 });
