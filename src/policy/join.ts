@@ -1,5 +1,6 @@
 import type { RelationSpec } from '../api/relation.ts';
 import type { FieldPath } from '../api/validation.ts';
+import { append } from '../kube/maps.ts';
 import type { Kind, KubeObject } from '../kube/objects.ts';
 import { keysAtPaths, keysOfExpression, type KeySource } from './keys.ts';
 import { fieldNames } from './paths/path.ts';
@@ -47,14 +48,14 @@ export function keyJoinOf(spec: RelationSpec, targetKind: Kind, at: FieldPath): 
     search(target, scopes) {
       const own = targetKeys.read(target, spec);
       if (own.length === 0) return undefined;
-      const wanted: { key: string; within: string | undefined }[] = [];
-      for (const key of own) {
-        for (const scope of scopes) wanted.push({ key: linkKey(scope, key.value), within: key.namespace });
-      }
-      const fits = (link: Link, row: Row): boolean =>
-        wanted.some(({ key, within }) => key === link.key && (!within || !row.namespace || within === row.namespace));
+      // For each key, the namespaces that a referrer may be in. Undefined stands for any.
+      const wanted = new Map<string, (string | undefined)[]>();
+      for (const { value, namespace } of own)
+        for (const scope of scopes) append(wanted, linkKey(scope, value), namespace);
+      const fits = (link: Link, row: Row): boolean | undefined =>
+        wanted.get(link.key)?.some((within) => !within || !row.namespace || within === row.namespace);
       return {
-        keys: wanted.map(({ key }) => key),
+        keys: [...wanted.keys()],
         narrowing: narrowsBy && { label: narrowsBy.label, values: own.map(({ value }) => value) },
         pick: (row) => row.links.find((link) => fits(link, row)),
       };

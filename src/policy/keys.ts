@@ -87,7 +87,7 @@ function collect(
   isBesideOptional = false,
 ): void {
   for (const given of flattened(values)) {
-    const value = defaults ? withDefaults(given, defaults) : given;
+    const value = defaults ? withDefaults(given, defaults, pointingAt) : given;
     const mark = (isRecord(given) ? saysOptional(given) : isBesideOptional) ? OPTIONAL : undefined;
     if (typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint') {
       // A number past 2^53 prints with zeros for its last digits.
@@ -109,13 +109,15 @@ function flattened(list: readonly unknown[]): unknown[] {
 }
 
 /** A name is a reference that leaves out all the rest. */
-function withDefaults(value: unknown, { group, kind, namespace }: ReferenceDefaults): unknown {
+function withDefaults(value: unknown, { group, kind, namespace }: ReferenceDefaults, target: Kind): unknown {
   const reference = typeof value === 'string' ? { name: value } : value;
   if (!isRecord(reference)) return value;
   const lacks = (...fields: string[]): boolean => !fields.some((field) => isText(reference[field]));
+  // Some APIs mean their default by an empty group, and others the core group. It holds a target in either.
+  const namesCore = reference['group'] === '' && groupOf(target.apiVersion) === '';
   return {
     ...reference,
-    ...(group !== undefined && lacks('group', 'apiGroup', 'apiVersion') && { group }),
+    ...(group !== undefined && !namesCore && lacks('group', 'apiGroup', 'apiVersion') && { group }),
     ...(kind !== undefined && lacks('kind') && { kind }),
     ...(namespace !== undefined && lacks('namespace') && { namespace }),
   };

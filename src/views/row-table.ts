@@ -45,15 +45,13 @@ export class RowTable<R extends Row = Row> {
   }
 
   find(query: Query): R[] {
-    const found = new Set<R>();
+    const candidates = new Set<R>();
     for (const key of query.fewestKeys?.(this.#rowsWith) ?? query.keys) {
       const rows = this.#byKey.get(key);
       if (!rows) continue;
-      for (const row of rows instanceof Set ? rows : [rows]) {
-        if (query.pick(row)) found.add(row);
-      }
+      for (const row of rows instanceof Set ? rows : [rows]) candidates.add(row);
     }
-    return [...found];
+    return [...candidates].filter((row) => query.pick(row));
   }
 
   /** Returns the row that it replaces. */

@@ -3,8 +3,8 @@ import { compileRule } from '../../src/policy/compile.ts';
 import { holds } from '../support/preset-policies.ts';
 import { deletionPolicy, GADGET, WIDGET } from '../support/widgets.ts';
 
-function compiled(relation) {
-  const policy = deletionPolicy('p', { target: WIDGET, referencedBy: [{ ...GADGET, scope: 'Cluster', ...relation }] });
+function compiled(relation, target = WIDGET) {
+  const policy = deletionPolicy('p', { target, referencedBy: [{ ...GADGET, scope: 'Cluster', ...relation }] });
   return compileRule({ ...policy, metadata: { name: 'p', uid: 'p' } });
 }
 
@@ -33,6 +33,17 @@ it.each([
   for (const source of [{ paths: ['spec.value'] }, { expression: 'object.spec.value' }]) {
     expect(holds(compiled({ ...source, defaults }), holder, { namespace: 'shop', name })).toBe(expected);
   }
+});
+
+it('takes an empty group for the core group too, whatever the default', () => {
+  const defaults = { group: 'gateway.networking.k8s.io', kind: 'Gateway' };
+  const rule = compiled({ paths: ['spec.value'], defaults }, { apiVersion: 'v1', kind: 'Service' });
+  const naming = (value) => ({ ...GADGET, metadata: { namespace: 'shop', name: 'g' }, spec: { value } });
+  const verdicts = [
+    { name, kind: 'Service', group: '' },
+    { name, kind: 'Service' },
+  ].map((value) => holds(rule, naming(value), { namespace: 'shop', name }));
+  expect(verdicts).toEqual([true, false]);
 });
 
 it('does not share an index between relations that differ only in their defaults', () => {
