@@ -464,7 +464,15 @@ it('is known to check, rbac and preview', async () => {
 });
 
 it('is not Ready without the webhook that keeps claims, and uninstall takes them off', async () => {
-  await cluster.delete(MUTATING);
+  // It goes in the middle of a rewrite: after its own patch, and before the other's.
+  const { generation } = (await cluster.get(MUTATING)).metadata;
+  proxy.intercept(async ({ method, path }) => {
+    if (method !== 'PATCH' || !path.includes('/validatingwebhookconfigurations/')) return;
+    await until(async () => (await cluster.get(MUTATING))?.metadata.generation !== generation);
+    await cluster.delete(MUTATING);
+    await cluster.gone(MUTATING);
+  });
+  await cluster.create(widgetPolicy(await cluster.namespace()));
   await until(async () => (await cluster.condition(widgetPolicy(shared)))?.reason === 'SwitchedOff');
   await cluster.apply([widget(shared, 'last'), gadget(shared, 'last', ['last'])]);
   await server.stop();

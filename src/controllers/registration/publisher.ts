@@ -61,6 +61,8 @@ export class Publisher {
   readonly #pacer: PathPacer;
   #token = newToken();
   #written: Written | undefined;
+  /** Counts the events that made `#written` doubtful, since one may come while a write is under way. */
+  #losses = 0;
   #isInForce = false;
 
   /** `wake` is called when `publish` has work although the rules have not changed. */
@@ -79,10 +81,11 @@ export class Publisher {
     };
     for (const route of ROUTES) {
       this.#watched[route].onChange((now, before) => {
-        // Gone may be older news than our last write, so only another write can tell.
-        if (!now) this.#written = undefined;
-        // Only an etcd restore lowers a generation.
-        else if ((now.generation ?? 0) < (before?.generation ?? 0)) this.#written = undefined;
+        // Gone may be older news than our last write, so only another write can tell. An etcd restore lowers a generation.
+        if (!now || (now.generation ?? 0) < (before?.generation ?? 0)) {
+          this.#written = undefined;
+          this.#losses++;
+        }
         const wasAsked =
           now && before && now.annotations?.[ROTATE_ANNOTATION] !== before.annotations?.[ROTATE_ANNOTATION];
         (wasAsked ? rotate : wake)();
@@ -106,7 +109,9 @@ export class Publisher {
     if (written?.content !== content || isBehind || this.#mustUndoEdit(written)) {
       this.#written = undefined;
       this.#isInForce = false;
-      written = this.#written = await this.#write(publication, content);
+      const losses = this.#losses;
+      written = await this.#write(publication, content);
+      if (losses === this.#losses) this.#written = written;
     }
     const { stored, probeLabel } = written;
     const routes = ROUTES.filter((route) => stored[route]);
