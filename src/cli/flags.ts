@@ -50,8 +50,10 @@ export function connectionOptions(): Option[] {
 }
 
 /** Adds the caller's own `connectionOptions`, so that the command reaches the same cluster, as the same user. */
-export function forCopying(command: string, { kubeconfig, context, as, asGroup, asUid }: ContextOptions): string {
-  const words = Object.entries({ kubeconfig, context, as, 'as-group': asGroup, 'as-uid': asUid }).flatMap(
+export function forCopying(command: string, flags: ClusterFlags): string {
+  const { kubeconfig, context, as, asGroup, asUid, kubeholdNamespace } = flags;
+  const own = command.startsWith('kubectl hold ') && { 'kubehold-namespace': kubeholdNamespace };
+  const words = Object.entries({ kubeconfig, context, as, 'as-group': asGroup, 'as-uid': asUid, ...own }).flatMap(
     ([flag, values]) => [values || []].flat().map((value) => shellWord(`--${flag}=${value}`)),
   );
   return [command, ...words].join(' ');

@@ -15,6 +15,7 @@ import { asTarget, type Snapshot, type Subject } from '../views/snapshot.ts';
 import type { View } from '../views/view.ts';
 import type { Hold } from './hold.ts';
 import { earlierTemplate, rollsOut } from './rollouts.ts';
+import { ORPHAN_FINALIZER } from './waiting.ts';
 
 /** What is to become of an object's holders. In both of the last two, every one of them is leaving. */
 export type Outlook =
@@ -89,7 +90,7 @@ async function fateOf(view: View, subject: Subject, { rule, holder, contained }:
 
 function takesDependents(owner: KubeObject | 'gone' | 'unknown'): boolean {
   if (typeof owner === 'string') return owner === 'gone';
-  return isTerminating(owner) && !owner.metadata.finalizers?.includes('orphan');
+  return isTerminating(owner) && !owner.metadata.finalizers?.includes(ORPHAN_FINALIZER);
 }
 
 function ifForbidden<T>(answer: T): (error: unknown) => T {

@@ -7,6 +7,7 @@ import { isExcluded, type Snapshot, type Subject } from '../views/snapshot.ts';
 import { readMetadata, type View } from '../views/view.ts';
 import { isNothing, merged, NOTHING, orDoubt, type Doubt, type Finding, type Hold, type Search } from './hold.ts';
 import { policyHolds } from './policy-holds.ts';
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from './waiting.ts';
 
 /** For compatibility, the API server orphans what these own unless the request says otherwise. */
 const ORPHANING_BY_DEFAULT = new Set(['/ReplicationController', 'batch/Job']);
@@ -32,8 +33,10 @@ export async function ownedHolds(
 function orphans(object: KubeObject, { propagationPolicy, orphanDependents }: RecordedOptions): boolean {
   if (orphanDependents !== undefined) return orphanDependents;
   if (propagationPolicy !== undefined) return propagationPolicy === 'Orphan';
-  const finalizer = object.metadata.finalizers?.find((name) => name === 'orphan' || name === 'foregroundDeletion');
-  return finalizer ? finalizer === 'orphan' : ORPHANING_BY_DEFAULT.has(kindKey(object));
+  const finalizer = object.metadata.finalizers?.find(
+    (name) => name === ORPHAN_FINALIZER || name === FOREGROUND_FINALIZER,
+  );
+  return finalizer ? finalizer === ORPHAN_FINALIZER : ORPHANING_BY_DEFAULT.has(kindKey(object));
 }
 
 async function holdsInCascade(snapshot: Snapshot, rule: DeletionRule, cascade: Cascade): Promise<Finding> {

@@ -8,6 +8,7 @@ import { readMetadata, type View } from '../views/view.ts';
 import type { Holder } from './hold.ts';
 
 export const FOREGROUND_FINALIZER = 'foregroundDeletion';
+export const ORPHAN_FINALIZER = 'orphan';
 
 /** Whether a terminating holder is itself waiting for the target to go. If it went on holding, neither ever would. */
 export async function waitsFor(snapshot: Snapshot, kind: Kind, holder: Row, target: KubeObject): Promise<boolean> {
@@ -39,7 +40,7 @@ async function finalizesWhatItControls(
   { uid, pendingFinalizers = [] }: Row,
   target: KubeObject,
 ): Promise<boolean> {
-  if (pendingFinalizers.length === 0 || pendingFinalizers.includes('orphan')) return false;
+  if (pendingFinalizers.length === 0 || pendingFinalizers.includes(ORPHAN_FINALIZER)) return false;
   return owns(view, uid, target, ({ controller }) => controller === true).catch(() => false);
 }
 

@@ -68,7 +68,11 @@ describe('a budget', () => {
       });
     expect(await resumeAs('reader', reader)).toMatchObject({ code: 1, stdout: expect.stringContaining('/status') });
     const resumer = [...reader, rights(['deletionbudgets/status'], ['patch'], 'kubehold.io')];
-    expect(await resumeAs('resumer', resumer)).toMatchObject({ code: 0 });
+    expect(await resumeAs('blind', resumer)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('widgets.example.com could not be listed'),
+    });
+    expect(await resumeAs('resumer', [...resumer, rights(['widgets'], ['list'])])).toMatchObject({ code: 0 });
     expect(await codesOf(widgets.slice(2, 5), ada)).toEqual([200, 200, 409]);
     expect((await cluster.condition(budget)).status).toBe('True');
   });
@@ -150,6 +154,14 @@ describe('a budget', () => {
     expect(recordOn(await cluster.get(widgets[4]))).toBeDefined();
   });
 
+  it('for the whole cluster is resumed by --user only for whoever tripped it', async () => {
+    const { widgets } = await setUp({ max: 0, per: 'Cluster' }, 1);
+    await cluster.delete(widgets[0], { as: 'pruner' });
+    const resume = async (user) => (await cluster.kubehold(['resume', '--user', user, '--yes'])).stdout;
+    expect(await resume('bystander')).toMatch(/^(?![^]*is resumed)[^]*tripped by pruner/);
+    expect(await resume('pruner')).toContain('is resumed');
+  });
+
   it('with a damaged ledger refuses until it is resumed', async () => {
     const { namespace, budget, widgets } = await setUp();
     await cluster.patch(budget, { status: { ledger: 'nonsense' } }, { subresource: 'status' });
@@ -219,6 +231,12 @@ describe('a freeze', () => {
     expect((await cluster.delete(widgets[1], { as: 'bob' })).code).toBe(200);
     for (const object of [queued, dependent, cleaned]) await cluster.gone(object);
     await until(async () => !(await statusOf(budget)).frozen);
+  });
+
+  it("names Kubehold's namespace in the command that ends it, if the caller did", async () => {
+    const { stdout } = await cluster.kubehold(['freeze', '--reason', 'x', '--yes', '--kubehold-namespace', 'default']);
+    const [, command] = /To end that: kubectl hold (.*)/.exec(stdout);
+    expect((await cluster.kubehold([...command.split(' '), '--yes'])).stdout).toContain('The freeze has ended.');
   });
 
   it('is ended by one resume and a trip by the next, while Kubehold is down', async () => {

@@ -251,6 +251,9 @@ describe('with a server', () => {
       await cluster.ready(await cluster.apply(replaying));
       const object = await cluster.create({ ...widget('default', 'last'), kind: 'Sprocket' });
       await until(async () => (await cluster.delete(sprockets, { dryRun: true })).code === 409);
+      const advice = await answerOf(cluster, ['why', 'crd/sprockets.example.com']);
+      expect(advice.alternatives.map(({ way }) => way)).toEqual(['wait', 'override']);
+      expect(JSON.stringify(advice)).not.toContain('holders stay');
       expect((await cluster.delete(sprockets)).message).toMatch(/Sprocket default\/last[^]*is queued/);
       await cluster.delete(object);
       await cluster.gone(sprockets);

@@ -31,6 +31,14 @@ it('finds nothing in a fresh cluster, listing only metadata, in pages', async ()
   expect(lists.filter(({ headers }) => !headers.accept.includes('PartialObjectMetadataList'))).toEqual([]);
 });
 
+it('warns that releasing orphan deletes what was to be kept', async () => {
+  const n = await cluster.namespace();
+  const owner = await cluster.create(configMap(n, 'owner', { finalizers: ['orphan'] }));
+  await cluster.create(configMap(n, 'kept', ownedBy(owner)));
+  const { stdout } = await cluster.kubehold(['release', 'cm/owner', '-n', n, '--finalizer', 'orphan', '--dry-run']);
+  expect(stdout).toMatch(/ConfigMap \S+\/kept[^]*will DELETE what it still owns/);
+});
+
 it('says whose finalizer it is and what it waits for, and releases only the one named', async () => {
   const n = await cluster.namespace();
   const owner = await cluster.create(configMap(n, 'owner'));

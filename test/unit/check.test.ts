@@ -164,6 +164,13 @@ describe.concurrent('rbac', () => {
     expect(teardown.rules[1].verbs).toEqual([...READ, 'delete']);
   });
 
+  it('grants no delete for teardown on what Kubehold only looks up', async () => {
+    const policy = secretPolicy('p', { owners: [{ apiVersion: 'apps/v1', kind: 'Deployment' }] });
+    const { rules } = await roleFor(yamlOf(policy), '--teardown');
+    const owner = rules.find(({ resources }) => resources.includes('jobs'));
+    expect(owner.verbs).toEqual(['get']);
+  });
+
   it('grants what a restore needs, and the revisions of a StatefulSet', async () => {
     expect((await roleFor(yamlOf(secretPolicy('p', { enforcement: 'Restore' })))).rules).toEqual(
       expect.arrayContaining([

@@ -3,6 +3,7 @@ import { APPROVALS_ANNOTATION, APPROVE_ANNOTATION } from '../../api/names.ts';
 import { APPROVAL_LIFETIME_MS } from '../../decisions/approvals.ts';
 import { hasCode } from '../../kube/errors.ts';
 import { describeObject, identityOf, type KubeObject } from '../../kube/objects.ts';
+import { kubectlAddress } from '../../reporting/text.ts';
 import {
   changeOptions,
   clusterOptions,
@@ -55,7 +56,8 @@ async function approve(flags: ApproveFlags, words: readonly string[]): Promise<E
     const { annotations = {} } = (await ask(false)).metadata;
     if (APPROVE_ANNOTATION in annotations || !(APPROVALS_ANNOTATION in annotations))
       throw new Error('Kubehold did not sign the approval; see whether its policy is Ready');
-    print([`Approved. The deleter runs: ${session.kubectl('hold override', identity, '--reason TEXT')}`]);
+    // Without the approver's own flags, which would have them delete it themselves.
+    print([`Approved. The deleter runs: kubectl hold override ${kubectlAddress(identity)} --reason TEXT`]);
     return EXIT.fine;
   });
 }

@@ -1,12 +1,19 @@
 import { Option } from 'commander';
 import { USAGE_FINALIZER } from '../../api/names.ts';
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../holds/waiting.ts';
 import { changeFinalizers } from '../../kube/finalizer-patch.ts';
 import { nearestName } from '../../kube/nearest-name.ts';
 import { identityOf, isTerminating, type KubeObject } from '../../kube/objects.ts';
 import { isNamespace, NAMESPACES } from '../../kube/resources.ts';
 import { changeOptions, clusterOptions, objectArguments, type ChangeFlags, type Syntax } from '../flags.ts';
 import { contentsOf } from '../session/contents.ts';
-import { CRD_FINALIZER, finalizerBranch, finalizersOf, type FinalizerReport } from '../session/finalizers.ts';
+import {
+  CLAIM_FINALIZER,
+  CRD_FINALIZER,
+  finalizerBranch,
+  finalizersOf,
+  type FinalizerReport,
+} from '../session/finalizers.ts';
 import { lookUp } from '../session/lookup.ts';
 import { openSession, type Session } from '../session/session.ts';
 import { NAMESPACE_FINALIZER, specFinalizersOf } from '../session/termination.ts';
@@ -69,16 +76,32 @@ export async function run(flags: ReleaseFlags, words: readonly string[]): Promis
 }
 
 async function withContents(session: Session, object: KubeObject, report: FinalizerReport): Promise<FinalizerReport> {
-  if (report.name !== NAMESPACE_FINALIZER && report.name !== CRD_FINALIZER) return report;
-  const contents = await contentsOf(session, object);
+  if (![NAMESPACE_FINALIZER, CRD_FINALIZER, ORPHAN_FINALIZER].includes(report.name)) return report;
+  const contents = await (report.name === ORPHAN_FINALIZER
+    ? session.inventory.ownedBy(object)
+    : contentsOf(session, object));
   return { ...report, objects: contents.map((each) => ({ object: identityOf(each.object), note: null })) };
 }
 
+const STAYS_IN_ETCD =
+  'Releasing it skips that: whatever remains stays in etcd, and comes back if the name is used again.';
+
+/** For the finalizers whose release does more than leave something behind. */
+const CONSEQUENCES = new Map([
+  [USAGE_FINALIZER, 'Once the Usage is gone it holds nothing, and a queued deletion may go ahead.'],
+  [NAMESPACE_FINALIZER, STAYS_IN_ETCD],
+  [CRD_FINALIZER, STAYS_IN_ETCD],
+  [
+    ORPHAN_FINALIZER,
+    'Releasing it skips that: the garbage collector will DELETE what it still owns, which was to be kept.',
+  ],
+  [FOREGROUND_FINALIZER, 'Releasing it only ends the wait: the garbage collector still deletes what it owns.'],
+  [CLAIM_FINALIZER, 'Releasing it skips that: the claim takes its volume along, unless the reclaim policy is Retain.'],
+]);
+
 function consequence({ name, objects }: FinalizerReport): string {
-  if (name === USAGE_FINALIZER) return 'Once the Usage is gone it holds nothing, and a queued deletion may go ahead.';
-  if (name === NAMESPACE_FINALIZER || name === CRD_FINALIZER) {
-    return 'Releasing it skips that: whatever remains stays in etcd, and comes back if the name is used again.';
-  }
+  const known = CONSEQUENCES.get(name);
+  if (known) return known;
   const left =
     objects.length > 0 ? 'the objects above are left as they are' : 'whatever it would clean up is left behind';
   return `Releasing it skips that: ${left}.`;

@@ -54,7 +54,13 @@ export async function run(flags: ResumeFlags, [word]: readonly string[]): Promis
     const nearest = nearestName(name, names);
     throw new Error(`there is no DeletionBudget ${name}${nearest ? `; did you mean ${nearest}?` : ''}`);
   }
-  const tripped = named.filter((budget) => isTripped(budget, flags.user));
+  const met = named.filter((budget) => isTripped(budget, flags.user));
+  // Everybody meets a cluster-wide trip, but --user alone must not end one that somebody else has caused.
+  const isOthers = ({ per, object }: BudgetRule): boolean =>
+    name === undefined && flags.user !== undefined && per === 'Cluster' && statusOf(object).trippedBy !== flags.user;
+  for (const budget of met.filter(isOthers))
+    session.caveats.warnings.add(`${describeTrips(budget)} It counts everybody, so name it to resume it.`);
+  const tripped = met.filter((budget) => !isOthers(budget));
   if (tripped.length > 0) return resetBudgets(session, flags, tripped);
   const whose = flags.user === undefined ? '' : ` for ${flags.user}`;
   const none = name === undefined ? `No budget is tripped${whose}.` : `DeletionBudget ${name} is not tripped${whose}.`;
@@ -88,7 +94,13 @@ async function resetBudgets(session: Session, flags: ResumeFlags, budgets: reado
     print([{ text, tone: 'bad' }]);
     return EXIT.no;
   }
-  const stopped = await stoppedReplays(session, budgets, user);
+  const { stopped, unread } = await stoppedReplays(session, budgets, user);
+  if (unread.length > 0 && !keepQueued) {
+    const kinds = unread.map(qualifiedPlural).join(', ');
+    throw new Error(
+      `nothing was resumed: ${kinds} could not be listed, and their queued deletions would go ahead. To allow that, pass --keep-queued`,
+    );
+  }
   const entries = await entriesAmong(session, stopped);
   const fate = keepQueued ? 'go ahead once nothing holds them' : 'be cancelled (--keep-queued keeps them)';
   const queued = entries.length > 0 ? [`These queued deletions will ${fate}:`, ...queueTable(session, entries)] : [];

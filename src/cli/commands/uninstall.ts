@@ -138,7 +138,7 @@ function archiveLines({ forCopying }: Session, namespace: string, archive: Archi
   const place = `in the Secrets of namespace ${namespace}`;
   if (!archive) return [`The archive, if there is one, stays ${place}, and goes with that namespace.`];
   if (archive.copies === 0) return [];
-  const forgetAll = forCopying(`kubectl hold forget --all -A --kubehold-namespace ${namespace}`);
+  const forgetAll = forCopying('kubectl hold forget --all -A', { kubeholdNamespace: namespace });
   return [
     `The archive stays: ${counted(archive.copies, 'copy', 'copies')}, ${place}. They can still be restored, and no longer expire.`,
     `Deleting that namespace drops them, and so does: ${forgetAll}`,

@@ -52,7 +52,7 @@ async function whyNotGone(session: Session, found: Found): Promise<Answer> {
     treeLines({ text: terminationTitle(termination), children: terminationBranches(termination) }),
     stepLines('To finish the deletion:', steps),
   );
-  const data = { state: 'terminating', holds: [], queued: null, finalizers, causes, remaining };
+  const data = { state: 'terminating', holds: [], queued: null, copy: null, finalizers, causes, remaining };
   // The deletion has been accepted, so nothing is left to say about the answer to it.
   const verdict = { budgets: [], approvals: [], waits: false, restoreAfter: null, dryRun: null, alternatives: [] };
   return { data: { ...data, ...verdict, steps }, text, isNo: true };

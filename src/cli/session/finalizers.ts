@@ -3,7 +3,7 @@ import { POLICY_FINALIZER, USAGE_FINALIZER } from '../../api/names.ts';
 import { dependentsOf, finalizersCarried } from '../../cleanup/steps.ts';
 import type { Hold } from '../../holds/hold.ts';
 import { usageState } from '../../holds/usage-holds.ts';
-import { FOREGROUND_FINALIZER } from '../../holds/waiting.ts';
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../holds/waiting.ts';
 import { describeObject, identityOf, isTerminating, type Identity, type KubeObject } from '../../kube/objects.ts';
 import { PODS } from '../../kube/resources.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
@@ -31,11 +31,11 @@ interface Awaited {
 type Explanation = Omit<FinalizerReport, 'name'>;
 
 export const CRD_FINALIZER = 'customresourcecleanup.apiextensions.k8s.io';
-const CLAIM_FINALIZER = 'kubernetes.io/pvc-protection';
+export const CLAIM_FINALIZER = 'kubernetes.io/pvc-protection';
 
 const WELL_KNOWN = new Map<string, readonly [owner: string, waitsFor: string]>([
   [FOREGROUND_FINALIZER, ['the garbage collector', 'the objects that it owns to be deleted']],
-  ['orphan', ['the garbage collector', 'the objects that it owns to be orphaned']],
+  [ORPHAN_FINALIZER, ['the garbage collector', 'the objects that it owns to be orphaned']],
   [CRD_FINALIZER, ['the API server', 'every object of this kind to be deleted']],
   [CLAIM_FINALIZER, ['kube-controller-manager', 'the Pods that use the claim to be deleted']],
   ['kubernetes.io/pv-protection', ['kube-controller-manager', 'the claim that is bound to the volume to be deleted']],

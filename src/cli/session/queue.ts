@@ -66,7 +66,7 @@ async function withinReach({ client, inventory, caveats }: Session, namespace: s
 }
 
 /** Of every kind, since a record outlives the Usage that made its kind a guarded one. */
-export function labelledAnywhere({ inventory }: Session): Promise<Found[]> {
+function labelledAnywhere({ inventory }: Session): Promise<Found[]> {
   return inventory.search({ labelSelector: BLOCKED_SELECTOR });
 }
 
@@ -100,5 +100,5 @@ export async function cancelOne(client: KubeClient, entry: QueueEntry): Promise<
 }
 
 export function tooLate({ object }: Found): string {
-  return `Too late: the deletion of ${titleOf(object)} has gone ahead, and cannot be undone.`;
+  return `Too late: the deletion of ${titleOf(object)} has gone ahead. kubectl hold deleted shows whether there is a copy.`;
 }

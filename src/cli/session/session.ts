@@ -38,7 +38,7 @@ export interface Session {
   readonly inventory: Inventory;
   readonly caveats: Caveats;
   /** A command to copy. It names the cluster and the user as the caller did, so that it cannot reach another. */
-  readonly forCopying: (command: string) => string;
+  readonly forCopying: (command: string, changes?: ClusterFlags) => string;
   /** The same, for a kubectl command about an object. */
   readonly kubectl: (verb: string, object: Identity, ...flags: string[]) => string;
 }
@@ -85,7 +85,7 @@ export async function openSession(flags: ClusterFlags, { withRules = true } = {}
     caveats,
     examiner: new Examiner(snapshot, caveats, caller ?? { username: '' }),
     inventory: new Inventory(client, caveats),
-    forCopying: (command) => forCopying(command, flags),
+    forCopying: (command, changes) => forCopying(command, { ...flags, ...changes }),
     kubectl: (verb, object, ...more) => forCopying(['kubectl', verb, kubectlAddress(object), ...more].join(' '), flags),
   };
 }

@@ -1,4 +1,4 @@
-import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../../holds/waiting.ts';
 import type { KubeObject } from '../../../kube/objects.ts';
 import { ownerOf } from '../../session/owners.ts';
 import type { Session } from '../../session/session.ts';
@@ -31,6 +31,6 @@ export async function collectGarbage(
 
 /** A deletion that names no propagation policy takes it from the object's finalizers. */
 export function ownCascade({ metadata: { finalizers = [] } }: KubeObject): 'background' | 'foreground' | 'orphan' {
-  if (finalizers.includes('orphan')) return 'orphan';
+  if (finalizers.includes(ORPHAN_FINALIZER)) return 'orphan';
   return finalizers.includes(FOREGROUND_FINALIZER) ? 'foreground' : 'background';
 }

@@ -1,6 +1,6 @@
 import { POLICY_FINALIZER, USAGE_FINALIZER } from '../../../api/names.ts';
 import type { Decision, Deletion } from '../../../decisions/decision.ts';
-import { FOREGROUND_FINALIZER } from '../../../holds/waiting.ts';
+import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../../holds/waiting.ts';
 import { GARBAGE_COLLECTOR, NAMESPACE_CONTROLLER } from '../../../kube/controller-users.ts';
 import { getOrInsert } from '../../../kube/maps.ts';
 import { identityOf, type KubeObject } from '../../../kube/objects.ts';
@@ -35,7 +35,7 @@ const SENDERS: Partial<Record<Cause, Pick<Deletion, 'byKubehold'> | Pick<Deletio
   queued: { byKubehold: true },
 };
 
-const HANDLED = [FOREGROUND_FINALIZER, 'orphan', CRD_FINALIZER, USAGE_FINALIZER, POLICY_FINALIZER];
+const HANDLED = [FOREGROUND_FINALIZER, ORPHAN_FINALIZER, CRD_FINALIZER, USAGE_FINALIZER, POLICY_FINALIZER];
 
 /** Plays deletions through as Kubernetes and Kubehold would, asking about holds on a view of the cluster so far. */
 export class Simulation {

@@ -46,8 +46,8 @@ export async function leastRole(
         `"${plural}" is a guess: no cluster or CRD at hand knows ${kind.kind} in ${kind.apiVersion}. ${fix}`,
       );
     }
-    // Teardown deletes only what is in a namespace.
-    if (withTeardown && resource?.namespaced !== false && !wildcard) needed.add('delete');
+    // Teardown deletes only targets and holders, which are what is watched, and only in a namespace.
+    if (withTeardown && needed.has('watch') && resource?.namespaced !== false && !wildcard) needed.add('delete');
     const verbs = VERB_ORDER.filter((verb) => needed.has(verb));
     const group = groupOf(kind.apiVersion);
     const entry = getOrInsert(entries, `${group} ${verbs.join()}`, () => ({

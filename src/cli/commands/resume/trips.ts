@@ -1,28 +1,32 @@
 import { DELETION_BUDGETS } from '../../../api/names.ts';
-import { queuedRecord } from '../../../api/record.ts';
+import { BLOCKED_SELECTOR, queuedRecord } from '../../../api/record.ts';
 import { readableLedger } from '../../../decisions/budgets/answers.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { hasCode } from '../../../kube/errors.ts';
+import type { Resource } from '../../../kube/objects.ts';
 import type { BudgetRule } from '../../../policy/budget-rule.ts';
 import { userNamed } from '../../../policy/subjects.ts';
 import { isTargeted } from '../../../views/targeting.ts';
 import type { Found } from '../../session/inventory.ts';
-import { labelledAnywhere } from '../../session/queue.ts';
 import type { Session } from '../../session/session.ts';
 
 /** An attempt loses only to a deletion that is counted in the few milliseconds that it takes. */
 const MAX_ATTEMPTS = 50;
 
-/** The queued deletions that would meet one of these trips. */
+/** The queued deletions that would meet one of these trips, and those of the budgets' kinds that could not be searched. */
 export async function stoppedReplays(
   session: Session,
   budgets: readonly BudgetRule[],
   only?: string,
-): Promise<Found[]> {
-  const { view, rules } = session;
+): Promise<{ stopped: Found[]; unread: Resource[] }> {
+  const { view, rules, inventory } = session;
   const ledgers = new Map(budgets.map((budget) => [budget, readableLedger(budget, budget.object)]));
   const stopped: Found[] = [];
-  for (const found of await labelledAnywhere(session)) {
+  const unread: Resource[] = [];
+  const onUnread = (resource: Resource): void => {
+    if (rules.aimedAt('budget', resource).some((budget) => ledgers.has(budget))) unread.push(resource);
+  };
+  for (const found of await inventory.search({ labelSelector: BLOCKED_SELECTOR, onUnread })) {
     const { object } = found;
     const user = queuedRecord(object)?.user;
     if (user === undefined) continue;
@@ -34,7 +38,7 @@ export async function stoppedReplays(
       .map((budget) => isTargeted(view, budget, { object, whole: false }).catch(() => true));
     if ((await Promise.all(meets)).includes(true)) stopped.push(found);
   }
-  return stopped;
+  return { stopped, unread };
 }
 
 export async function resetTrips(client: KubeClient, budget: BudgetRule, user: string | undefined): Promise<void> {

@@ -61,7 +61,7 @@ export async function alternativesFor(
     const notes = [
       lacking.length > 0 &&
         `Somebody else must run this: you lack the RBAC verb "${OVERRIDE_VERB}" on ${lacking.join(', ')}.`,
-      refusing.some(({ holder }) => holder) && 'Its holders stay, and may stop working.',
+      refusing.some((hold) => hold.holder && !isByInstance(hold)) && 'Its holders stay, and may stop working.',
     ].filter(Boolean);
     const command = kubectl('hold override', identity, '--reason TEXT');
     alternatives.push({ way: 'override', steps: [deleting(identity, command, notes.join(' ') || null)] });
@@ -70,11 +70,9 @@ export async function alternativesFor(
 }
 
 /** What ends the hold and leaves its holder in place, if anything does. */
-async function stepToEnd(
-  session: Session,
-  graph: HoldGraph,
-  { rule, on, holder, via }: Hold,
-): Promise<Step | undefined> {
+async function stepToEnd(session: Session, graph: HoldGraph, hold: Hold): Promise<Step | undefined> {
+  const { rule, on, holder, via } = hold;
+  if (isByInstance(hold)) return undefined;
   const { kubectl } = session;
   if (holder?.terminating) return harmless(kubectl('wait --for=delete', holder));
   if (rule.type === 'usage') return harmless(kubectl('delete', rule.identity));
@@ -91,6 +89,11 @@ async function stepToEnd(
   const note = `In ${describeObject(source)}, take out the reference to ${describeObject(on)}`;
   const isIndirect = source.uid !== holder.uid;
   return harmless(kubectl('edit', source), isIndirect ? `${note}, and let it replace what it controls.` : `${note}.`);
+}
+
+/** A CRD's object holds it with no reference, and goes with it. */
+function isByInstance({ rule }: Hold): boolean {
+  return rule.type === 'deletion' && rule.untilEmpty;
 }
 
 /** Where an edit lasts: the last controller up the chain that can be read. */

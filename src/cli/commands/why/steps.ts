@@ -1,5 +1,6 @@
 import { judgeRecord } from '../../../decisions/record-validity.ts';
 import type { Hold } from '../../../holds/hold.ts';
+import { ORPHAN_FINALIZER } from '../../../holds/waiting.ts';
 import { controllerOf, describeObject, isTerminating, kindKey, type Identity } from '../../../kube/objects.ts';
 import { shellWord } from '../../../reporting/text.ts';
 import type { HoldGraph, Node } from '../../session/hold-graph.ts';
@@ -83,6 +84,8 @@ export function stepsToFinish({ kubectl }: Session, { object, finalizers, remain
   if (blockers.length > 0) return blockers.map((blocker) => harmless(kubectl('hold why', blocker)));
   return finalizers.map(({ name }) => {
     const note = `Releasing ${name} skips its cleanup. Do so only if its owner will not come back.`;
-    return deleting(object, kubectl('hold release', object, shellWord(`--finalizer=${name}`)), note);
+    const step = deleting(object, kubectl('hold release', object, shellWord(`--finalizer=${name}`)), note);
+    const destroys = `${describeObject(object)} takes along what it owns, which was to be kept`;
+    return name === ORPHAN_FINALIZER ? { ...step, destroys } : step;
   });
 }
