@@ -45,6 +45,16 @@ export default defineConfig({
       },
       {
         test: {
+          name: 'etcd35',
+          include: ['test/etcd35/**/*.test.ts', 'test/cluster/{consistency,strict-reads}.test.ts'],
+          ...onControlPlane,
+          // Those in its own folder wait for over a minute, and take no core meanwhile.
+          maxWorkers: 4,
+          sequence: { groupOrder: 3 },
+        },
+      },
+      {
+        test: {
           name: 'deploy-tools',
           include: ['test/deploy-tools/**/*.test.ts'],
           ...onControlPlane,
