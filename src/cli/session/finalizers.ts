@@ -4,6 +4,7 @@ import { dependentsOf, finalizersCarried } from '../../cleanup/steps.ts';
 import type { Hold } from '../../holds/hold.ts';
 import { usageState } from '../../holds/usage-holds.ts';
 import { FOREGROUND_FINALIZER, ORPHAN_FINALIZER } from '../../holds/waiting.ts';
+import { append } from '../../kube/maps.ts';
 import { describeObject, identityOf, isTerminating, type Identity, type KubeObject } from '../../kube/objects.ts';
 import { PODS } from '../../kube/resources.ts';
 import type { FinalizerRule } from '../../policy/finalizer-rule.ts';
@@ -130,7 +131,7 @@ async function awaitedBy(session: Session, object: KubeObject, name: string): Pr
   }
   if (name === CLAIM_FINALIZER) {
     const pods = await session.view.list(PODS, { namespace });
-    return pods.filter((pod) => mounts(pod, object.metadata.name)).map(identityOf);
+    return mountersAmong(pods).get(object.metadata.name) ?? [];
   }
   return name === USAGE_FINALIZER ? usersAwaited(session.examiner.snapshot, uid) : [];
 }
@@ -149,8 +150,21 @@ export function blocks({ metadata }: KubeObject, ownerUid: string): boolean {
   return (metadata.ownerReferences ?? []).some(({ uid, blockOwnerDeletion }) => uid === ownerUid && blockOwnerDeletion);
 }
 
-/** Only a Pod that has a node keeps a claim. */
-function mounts(pod: KubeObject, claim: string): boolean {
-  const spec = pod['spec'] as { nodeName?: string; volumes?: { persistentVolumeClaim?: { claimName: string } }[] };
-  return Boolean(spec.nodeName && spec.volumes?.some((volume) => volume.persistentVolumeClaim?.claimName === claim));
+/** A view gives the same list for each claim of a namespace. */
+const mountersByList = new WeakMap<readonly KubeObject[], Map<string, Identity[]>>();
+
+/** By the claim's name. Only a Pod that has a node keeps a claim. */
+function mountersAmong(pods: readonly KubeObject[]): ReadonlyMap<string, Identity[]> {
+  const known = mountersByList.get(pods);
+  if (known) return known;
+  const mounters = new Map<string, Identity[]>();
+  for (const pod of pods) {
+    const spec = pod['spec'] as { nodeName?: string; volumes?: { persistentVolumeClaim?: { claimName: string } }[] };
+    const claims = spec.nodeName
+      ? spec.volumes?.flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? [])
+      : [];
+    for (const claim of new Set(claims)) append(mounters, claim, identityOf(pod));
+  }
+  mountersByList.set(pods, mounters);
+  return mounters;
 }
