@@ -16,6 +16,9 @@ const OVERRIDE_LIFETIME_MS = 5 * 60_000;
 /** The annotation is dated by the user's clock. */
 const CLOCK_SKEW_MS = 60_000;
 
+/** A clock that is set to the wrong time zone is off by less than this. */
+const MISDATED_MS = 24 * 3_600_000;
+
 export type OverrideState =
   | { readonly is: 'absent' }
   | { readonly is: 'ignored'; readonly why: string }
@@ -30,10 +33,12 @@ export function asksForOverride({ now }: Cluster, { object, operation }: Deletio
   return operation === 'DELETE' && judgeOverride(object, now).is === 'valid';
 }
 
-/** Whether its annotation was made for this very object, valid or not. One that a manifest has copied was not. */
-export function hasOwnOverride({ metadata: { uid, annotations } }: KubeObject): boolean {
-  const text = annotations?.[OVERRIDE_ANNOTATION];
-  return text !== undefined && fieldsOfJson(text)['uid'] === uid;
+/** Whether somebody has lately annotated this very object, validly or not. A copy or a leftover does not count. */
+export function hasOwnOverride({ metadata }: KubeObject, now: number): boolean {
+  const text = metadata.annotations?.[OVERRIDE_ANNOTATION];
+  if (text === undefined) return false;
+  const { uid, at } = fieldsOfJson(text);
+  return uid === metadata.uid && typeof at === 'string' && Math.abs(now - Date.parse(at)) < MISDATED_MS;
 }
 
 /** Lets the object go if the requester has the verb on every rule that holds or may hold it, and its approvals. */

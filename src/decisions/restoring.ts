@@ -26,7 +26,7 @@ export const planRestore: Step = async (cluster, deletion, decision) => {
   const passed = filtered(decision.blocking, restores);
   if (isNothing(passed)) return decision.outcome === 'allow' ? forGood(deletion, decision) : decision;
   // Whoever asks for an override means the object to stay deleted, and must learn that it would not.
-  if (hasOwnOverride(deletion.object)) return notQueued(decision, 'an override was asked for');
+  if (hasOwnOverride(deletion.object, cluster.now)) return notQueued(decision, 'an override was asked for');
   const rest: Decision = { ...decision, ...blockedBy(filtered(decision.blocking, (each) => !restores(each))) };
   if (rest.outcome !== 'allow') return rest;
 

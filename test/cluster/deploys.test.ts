@@ -281,6 +281,22 @@ describe.concurrent('enforcement: Restore', () => {
     await cluster.gone(target);
   });
 
+  it('leaves that replay waiting while the budget is tripped', async () => {
+    const { namespace, target, owner, holder } = await rollingOut('restores');
+    const targets = [{ apiVersion: 'v1', kind: 'Secret', namespaceSelector: inNamespace(namespace) }];
+    await cluster.ready(await cluster.create(widgetBudget(namespace, { targets, max: 1 })));
+    await cluster.delete(target, { as: 'alice' });
+    const back = await restored(target);
+    const next = await cluster.create(core('Secret', namespace, 'next'));
+    expect(await cluster.delete(next, { as: 'alice' })).toMatchObject({ code: 409 });
+    await cluster.delete(owner);
+    await cluster.gone(holder);
+    expect((await cluster.kubehold(['resume', namespace, '--yes'])).stdout).toContain(
+      'Cancelled the deletion of Secret',
+    );
+    expect((await cluster.get(target)).metadata.uid).toBe(back.metadata.uid);
+  });
+
   it('does nothing for a holder that is terminating', async () => {
     const { target, holder } = await held('restores');
     await cluster.delete(holder);
@@ -305,6 +321,13 @@ describe.concurrent('enforcement: Restore', () => {
     );
     await cluster.delete(successor);
     expect((await restored(successor)).data).toEqual(successor.data);
+  });
+
+  it('is not turned into a refusal by an override that was left days ago', async () => {
+    const { target } = await held('restores');
+    const override = JSON.stringify({ uid: target.metadata.uid, at: '2020-01-01T00:00:00Z', reason: 'left' });
+    await cluster.patch(target, { metadata: { annotations: { 'kubehold.io/override': override } } });
+    expect(await cluster.delete(target, { dryRun: true })).toMatchObject({ code: 200 });
   });
 
   it('does not revive a token, nor undo an exempt or overridden deletion', async () => {

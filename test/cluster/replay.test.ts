@@ -615,3 +615,19 @@ it('is woken by a holder whose kind has come with no CRD event, as through an AP
   await cluster.delete(holder);
   await cluster.gone(target);
 });
+
+it('outlasts a failed read of what the object owns', async () => {
+  const { namespace, target, holder } = await queued();
+  const locked = { ...GADGET, namespaceSelector: inNamespace(namespace), selector: { matchLabels: { locked: 'yes' } } };
+  const keeper = await cluster.create(gadget(namespace, 'keeper'));
+  await cluster.create(gadget(namespace, 'elsewhere', [], { labels: { locked: 'yes' }, ...ownedBy(keeper) }));
+  await cluster.ready(
+    await cluster.create(deletionPolicy(`${namespace}-owned`, { target: locked, locked: true, owners: [WIDGET] })),
+  );
+  const isOwnerRead = ({ path }) => path.endsWith(`/${namespace}/gadgets/elsewhere`);
+  proxy.intercept((request) => (isOwnerRead(request) ? { code: 500 } : undefined));
+  await cluster.delete(holder);
+  await until(() => server.logs.some(({ cause }) => cause?.includes('chain of owners')));
+  proxy.intercept(undefined);
+  await cluster.gone(target);
+});

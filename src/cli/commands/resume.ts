@@ -96,9 +96,8 @@ async function resetBudgets(session: Session, flags: ResumeFlags, budgets: reado
   }
   const { stopped, unread } = await stoppedReplays(session, budgets, user);
   if (unread.length > 0 && !keepQueued) {
-    const kinds = unread.map(qualifiedPlural).join(', ');
     throw new Error(
-      `nothing was resumed: ${kinds} could not be listed, and their queued deletions would go ahead. To allow that, pass --keep-queued`,
+      `nothing was resumed: ${unread.join(', ')} could not be listed, and their queued deletions would go ahead. To allow that, pass --keep-queued`,
     );
   }
   const entries = await entriesAmong(session, stopped);

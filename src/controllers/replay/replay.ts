@@ -131,11 +131,16 @@ export class Replay {
     const { state, finding, isTripped } = await this.#examine(live, subject);
     if (state.is === 'absent') return OVER;
     if (state.is !== 'valid') return this.#drop(resource, subject.object, state);
-    const obstacles = finding.holds.length > 0 ? finding.holds : finding.doubts.filter(isLasting);
-    if (!(await this.#recordRules(resource, subject.object, state.record, obstacles))) return OVER;
-    if (finding.holds.length > 0) return heldUntil(state.record, finding, Date.now() + DISAGREEMENT_RETRY_MS);
+    if (finding.holds.length > 0) {
+      const isQueued = await this.#recordRules(resource, subject.object, state.record, finding.holds);
+      return isQueued ? heldUntil(state.record, finding, Date.now() + DISAGREEMENT_RETRY_MS) : OVER;
+    }
     const [doubt] = finding.doubts;
-    if (doubt) throw new Error(`cannot tell whether it is still held: ${describeDoubt(doubt)}`);
+    if (doubt) {
+      if (!(await this.#recordRules(resource, subject.object, state.record, finding.doubts.filter(isLasting))))
+        return OVER;
+      throw new Error(`cannot tell whether it is still held: ${describeDoubt(doubt)}`);
+    }
     if (isTripped || (await isFrozen(this.#context, subscribe))) return heldUntil(state.record, NOTHING);
 
     const unheldSince = this.#unheldSince.get(key) ?? Date.now();
@@ -161,6 +166,9 @@ export class Replay {
     const isTripped = budgets?.answers.some(({ state }) => state.is === 'tripped');
     const voided = (why: string): RecordState => ({ is: 'void', why, record: state.record });
     if (intruder) return { state: voided(`a hold without replay has appeared: ${describeHold(intruder)}`), finding };
+    // A record can name only the rules that target the object itself.
+    const inside = finding.holds.length === 0 && finding.doubts.find((doubt) => doubt.contained && isLasting(doubt));
+    if (inside) return { state: voided(`what would go with it may be held: ${describeDoubt(inside)}`), finding };
     const key = identityKey(identityOf(subject.object));
     const staying = state.record.leaving && (await this.#rollbacks.stayingAmong(key, snapshot, subject, finding.holds));
     return { state: staying ? voided(`it is wanted again, by ${describeHold(staying)}`) : state, finding, isTripped };
@@ -234,8 +242,9 @@ export class Replay {
 }
 
 /** Whether somebody may end it by editing or deleting the rule. A failed request says nothing of the rule. */
-function isLasting({ cause }: Doubt): boolean {
-  return !(cause instanceof KubeError) || cause.code === 403;
+function isLasting({ cause }: { readonly cause?: unknown }): boolean {
+  if (cause instanceof KubeError) return cause.code === 403;
+  return !(cause instanceof Error) || isLasting(cause);
 }
 
 function heldUntil(record: DeletionRecord, { holds }: Finding, latest = Infinity): Progress {

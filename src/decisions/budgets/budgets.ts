@@ -9,7 +9,7 @@ import type { Cluster, Decision, Deletion, Step } from '../decision.ts';
 import { readFreeze } from '../freeze.ts';
 import { brakes, ledgerOf, statusOf, stops, type BudgetAnswer } from './answers.ts';
 import type { Spending } from './ledger.ts';
-import { merelyFollows, payerOf } from './payer.ts';
+import { merelyFollows, payerOf, wasCounted } from './payer.ts';
 
 /** Refuses a deletion that meets a tripped budget or a freeze, and has one that is allowed counted. */
 export const applyBudgets: Step = async (cluster, deletion, decision) => {
@@ -21,7 +21,8 @@ export const applyBudgets: Step = async (cluster, deletion, decision) => {
   const { username: user } = payer;
   const spending = { user, uid: deletion.object.metadata.uid, began: cluster.now, webhook: deletion.webhookNumber };
   const isAllowed = decision.outcome === 'allow';
-  const isForReal = isAllowed && deletion.webhook !== undefined && !deletion.dryRun;
+  const counts = isAllowed && !wasCounted(deletion);
+  const isForReal = counts && deletion.webhook !== undefined && !deletion.dryRun;
   const spends = isForReal && cluster.signingKey !== undefined;
   const frozen = await frozenAmong(cluster, budgets);
   if (frozen.some(isAllowed ? stops : brakes)) return withBudgets(decision, user, frozen);
@@ -34,8 +35,10 @@ export const applyBudgets: Step = async (cluster, deletion, decision) => {
     return withBudgets(decision, user, answers);
   }
   const answers = (await Promise.all(budgets.map((budget) => consult(cluster, budget, spending)))).flat();
-  // A deletion that is refused anyway is not the one past max.
-  return withBudgets(decision, user, isAllowed ? answers : answers.filter(({ state }) => state.is === 'tripped'));
+  // A deletion that does not count is not the one past max.
+  const applies = ({ state }: BudgetAnswer): boolean =>
+    counts || state.is === 'tripped' || (isAllowed && state.is === 'unknown');
+  return withBudgets(decision, user, answers.filter(applies));
 };
 
 export function withBudgets(decision: Decision, user: string, answers: readonly BudgetAnswer[]): Decision {

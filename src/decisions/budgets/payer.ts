@@ -12,9 +12,12 @@ import { isSignedWith } from '../record.ts';
 export function payerOf({ signingKey }: Cluster, { object, requester, byKubehold }: Deletion): User | undefined {
   if (!byKubehold) return requester;
   const record = queuedRecord(object);
-  // A restored object is queued again for a deletion that was allowed, and so has been counted.
-  if (record?.managers) return undefined;
   return record && (!signingKey || isSignedWith(record, signingKey)) ? userNamed(record.user) : undefined;
+}
+
+/** Whether it is the replay for an object that was restored, whose deletion was allowed and counted before that. */
+export function wasCounted({ object, byKubehold }: Deletion): boolean {
+  return byKubehold === true && queuedRecord(object)?.managers !== undefined;
 }
 
 /** Whether the cluster itself shows that the object goes anyway, with its namespace or with its owners. */

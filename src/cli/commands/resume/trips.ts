@@ -3,7 +3,7 @@ import { BLOCKED_SELECTOR, queuedRecord } from '../../../api/record.ts';
 import { readableLedger } from '../../../decisions/budgets/answers.ts';
 import type { KubeClient } from '../../../kube/client.ts';
 import { hasCode } from '../../../kube/errors.ts';
-import type { Resource } from '../../../kube/objects.ts';
+import { groupOf, qualifiedPlural, type Resource } from '../../../kube/objects.ts';
 import type { BudgetRule } from '../../../policy/budget-rule.ts';
 import { userNamed } from '../../../policy/subjects.ts';
 import { isTargeted } from '../../../views/targeting.ts';
@@ -13,18 +13,19 @@ import type { Session } from '../../session/session.ts';
 /** An attempt loses only to a deletion that is counted in the few milliseconds that it takes. */
 const MAX_ATTEMPTS = 50;
 
-/** The queued deletions that would meet one of these trips, and those of the budgets' kinds that could not be searched. */
+/** The queued deletions that would meet one of these trips, and those of the budgets' kinds and API groups that could not be searched. */
 export async function stoppedReplays(
   session: Session,
   budgets: readonly BudgetRule[],
   only?: string,
-): Promise<{ stopped: Found[]; unread: Resource[] }> {
+): Promise<{ stopped: Found[]; unread: string[] }> {
   const { view, rules, inventory } = session;
   const ledgers = new Map(budgets.map((budget) => [budget, readableLedger(budget, budget.object)]));
   const stopped: Found[] = [];
-  const unread: Resource[] = [];
+  const groups = new Set(budgets.flatMap(({ targets }) => targets.map(({ apiVersion }) => groupOf(apiVersion))));
+  const unread = (await inventory.served()).failures.map(({ group }) => group).filter((group) => groups.has(group));
   const onUnread = (resource: Resource): void => {
-    if (rules.aimedAt('budget', resource).some((budget) => ledgers.has(budget))) unread.push(resource);
+    if (rules.aimedAt('budget', resource).some((budget) => ledgers.has(budget))) unread.push(qualifiedPlural(resource));
   };
   for (const found of await inventory.search({ labelSelector: BLOCKED_SELECTOR, onUnread })) {
     const { object } = found;
