@@ -1,15 +1,16 @@
 import jsonPatch from 'fast-json-patch';
-import { isUsageKind, USAGE_FINALIZER } from '../api/names.ts';
+import { FINALIZER_POLICIES, isUsageKind, USAGE_FINALIZER } from '../api/names.ts';
 import { finalizersCarried } from '../cleanup/steps.ts';
 import { annotationPatch } from '../kube/annotation-patch.ts';
 import type { JsonPatchOperation } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { changedFinalizers } from '../kube/finalizer-patch.ts';
 import { isTerminating, type KubeObject } from '../kube/objects.ts';
-import { isRuleKind } from '../policy/compile.ts';
-import { rememberedName, supersededNames } from '../policy/finalizer-rule.ts';
+import { compileRule, isRuleKind } from '../policy/compile.ts';
+import { rememberedName, supersededNames, type FinalizerRule } from '../policy/finalizer-rule.ts';
 import { plainText } from '../reporting/text.ts';
 import { asTarget, isExcluded } from '../views/snapshot.ts';
+import type { View } from '../views/view.ts';
 import { isOwnWrite, type Call, type ReviewContext } from './backend.ts';
 import { ALLOWED, undecided, type Verdict } from './verdict.ts';
 
@@ -38,6 +39,7 @@ export async function reviewInjection(
     if (isTerminating(rule.object) || !(rule.metadataOnly || rule.target.apiVersion === object.apiVersion)) continue;
     try {
       if (!(await asTarget(cluster.view, rule, { object, whole: true }))) continue;
+      if (authority && !(await hasBeenInForce(cluster.view, rule))) continue;
       if (going) {
         add.push(...finalizersCarried(rule, going));
         const remembered = rememberedName(rule, going);
@@ -61,6 +63,16 @@ export async function reviewInjection(
     patch: patch.length > 0 ? patch : undefined,
     warnings: warnings.length > 0 ? warnings : undefined,
   };
+}
+
+/**
+ * Another policy's webhook can bring a review about, and a policy that never works would not take its finalizer off
+ * again. The stored status is asked, since the watched one may be late.
+ */
+async function hasBeenInForce(view: View, { enforced, identity }: FinalizerRule): Promise<boolean> {
+  if (enforced) return true;
+  const stored = await view.get(FINALIZER_POLICIES, identity);
+  return stored !== undefined && compileRule(stored).enforced !== undefined;
 }
 
 /** The API server applies it to the very object that it sent, so it needs no `test`. */

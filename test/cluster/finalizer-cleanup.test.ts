@@ -394,6 +394,19 @@ describe.concurrent('without cleanup', () => {
     await cluster.ready(heir);
   });
 
+  it('a policy that has never worked adds nothing, although another has its objects reviewed', async () => {
+    const { namespace, ours } = await withPolicy({ cleanup });
+    const spec = {
+      finalizer: 'example.com/never',
+      replaces: [OTHER],
+      cleanup: [gadgetStep('Delete', { kind: 'Gizmo' })],
+    };
+    const idle = await cluster.create(finalizerPolicy(namespace, spec, `${namespace}-idle`));
+    await until(async () => (await cluster.condition(idle))?.reason === 'MissingPermission');
+    expect((await cluster.create(widget(namespace, 'w', kept))).metadata.finalizers).toEqual([OTHER, ours]);
+    await cluster.delete(idle);
+  });
+
   it('a policy is not stranded by a deleted CRD, an unknown kind or a right that it never had', async () => {
     const { namespace, policy } = await withPolicy({ target: { kind: 'Relic' }, cleanup });
     const foreign = await cluster.create(gizmo(namespace, 'foreign', [], { finalizers: [finalizerOf(namespace)] }));
