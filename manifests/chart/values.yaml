@@ -25,6 +25,7 @@ controller:
 presets: {}
 
 # Policies of your own, and the ClusterRoles that they need, as whole objects.
+# Remove a FinalizerPolicy one upgrade before its role, which Kubehold needs to take the finalizer off.
 extraPolicies: []
 
 # Let Kubernetes' roles view, edit and admin read Kubehold's rules, and the last two write Usages.

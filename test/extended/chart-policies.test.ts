@@ -75,9 +75,11 @@ it('upgrades with --wait to Deny and back, and removes an extra policy that was 
   expect((await cluster.get(twin)).spec.enforcement).toBe('Warn');
 });
 
-it('has its first policies again after a rollback to the first revision', async () => {
+it('has its first policies again after a rollback to the first revision, made anew', async () => {
+  const twin = await cluster.get(policy('configmaps-in-use-helm'));
   await outputOf(cluster.helm(['rollback', 'kubehold', '1', '-n', namespace]));
   expect(await installed()).toEqual(first);
+  expect((await cluster.get(twin)).metadata.uid).not.toBe(twin.metadata.uid);
   await cluster.ready(OWN_POLICY);
 });
 
