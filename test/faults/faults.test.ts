@@ -174,12 +174,9 @@ it('survives the compaction of the history that its watches need', async () => {
 
     const body = JSON.stringify({ revision: await version(), physical: true });
     expect((await fetch(`${cluster.plane.etcdUrl}/v3/kv/compaction`, { method: 'POST', body })).status).toBe(200);
-    // The API server's cache has a history of its own, which it drops when a CRD changes.
-    for (const definition of WIDGET_CRDS) {
-      await cluster.patch(definition, [
-        { op: 'add', path: '/spec/versions/0/schema/openAPIV3Schema/description', value: 'compacted' },
-      ]);
-    }
+    // The API server's cache has a history of its own. Editing the CRD drops it too, but makes Kubehold list again.
+    await cluster.plane.stopApiServer();
+    await cluster.plane.startApiServer();
     await until(() =>
       version({ resourceVersion, resourceVersionMatch: 'Exact' }).then(
         () => false,
